@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+import os
+from typing import Annotated
+
+import typer
+
+ALL_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+Threads = Annotated[int, typer.Option(min=1, help="Number of threads.")]
+Encoding = Annotated[str, typer.Option(help="Encoding of the input text, such as shift_jis or utf-16.")]
+Tokenized = Annotated[
+    bool, typer.Option("--tokenized", help="The text is already split at spaces: leave it so.")
+]

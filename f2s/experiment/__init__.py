@@ -1,0 +1,1 @@
+"""The stages in order, from a corpus to a tested model."""

@@ -1,0 +1,1 @@
+"""Tree-to-string rules: extraction, scoring and tables."""

@@ -1,0 +1,1 @@
+"""Forests, their file formats, treebanks and the parser."""

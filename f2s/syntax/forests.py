@@ -1,0 +1,46 @@
+"""Files of Penn trees and of Egret forests."""
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal
+
+from f2s._native.forest import Forest
+from f2s.errors import UserError, located
+from f2s.text.lines import name_of, read_lines, write_lines
+
+__all__ = ["Forest", "ForestFormat", "read_forests", "write_forests"]
+
+ForestFormat = Literal["penn", "egret"]
+
+
+def read_forests(path: Path | None, format: ForestFormat, encoding: str = "utf-8") -> Iterator[Forest]:
+    """Yield a forest for each sentence. None is standard input."""
+    lines = enumerate(read_lines(path, encoding), 1)
+    for number, line in lines:
+        if format == "penn":
+            with located(name_of(path), number):
+                forest = Forest.from_penn(line)
+            yield forest
+        elif line.strip():
+            _, words = next(lines, (0, None))
+            edges = list(takewhile(str.strip, (edge for _, edge in lines)))
+            with located(f"{name_of(path)}, the forest at line {number}"):
+                if not line.startswith("sentence") or words is None:
+                    raise UserError("expected a header such as 'sentence 1 :', and then a line of words")
+                forest = Forest.from_egret(words, edges)
+            yield forest
+
+
+def write_forests(path: Path | None, forests: Iterable[Forest], format: ForestFormat) -> None:
+    """None is standard output."""
+    if format == "penn":
+        write_lines(path, (forest.to_penn() for forest in forests))
+    else:
+        write_lines(path, (_egret_block(number, forest) for number, forest in enumerate(forests, 1)))
+
+
+def _egret_block(number: int, forest: Forest) -> str:
+    body = forest.to_egret()
+    # Egret ends a forest that has no edges with two blank lines, and Travatar counts on that.
+    return f"sentence {number} :\n{body}\n" + ("" if "\n" in body else "\n")

@@ -1,0 +1,29 @@
+// Penn trees and Egret forests as text. Readers throw UserError, and Python adds the file and line.
+//
+// In words and labels, ( and ) are written -LRB- and -RRB-, and a literal -LRB gains a backslash: -\LRB.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "f2s/syntax/forest.hpp"
+
+namespace f2s {
+
+constexpr int kMaxTreeDepth = 2000;
+
+// One bracketed tree. A root with no label becomes ROOT. A blank line or (()) gives a forest with no words.
+Forest read_penn(std::string_view line);
+
+// The forest's best tree, or nothing for an empty sentence.
+std::string write_penn(const Forest& forest);
+
+// A line of words, and a line for each edge. Scores are renormalised at each node, as Travatar does.
+// With no edges, the result is the fallback tree.
+Forest read_egret(std::string_view words, const std::vector<std::string>& edges);
+
+// The line of words and the lines of edges. The format tells nodes apart by label and span alone.
+std::string write_egret(const Forest& forest);
+
+}  // namespace f2s

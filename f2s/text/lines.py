@@ -1,0 +1,113 @@
+"""The one line reader and writer. Only LF ends a line, in files and on standard streams alike."""
+
+import bz2
+import gzip
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count, islice
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from f2s.errors import UserError
+from f2s.files import atomic_path
+
+T = TypeVar("T")
+
+MAX_LINE = 1_000_000
+"""The longest line that is read, in characters."""
+
+COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_TOKEN = re.compile(r"[^ \t]+")
+
+
+def name_of(path: Path | None) -> str:
+    return "standard input" if path is None else str(path)
+
+
+def _open(path: Path | None, mode: str, **options: str) -> IO[str]:
+    if path is None:
+        stream = sys.stdin if mode == "rt" else sys.stdout
+        return open(stream.fileno(), mode, newline="\n", closefd=False, **options)  # type: ignore[call-overload,no-any-return]
+    opener = COMPRESSED.get(path.suffix, open)
+    return opener(path, mode, newline="\n", **options)  # type: ignore[no-any-return]
+
+
+def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield the lines of a file, compressed or not, without line ends or byte order marks.
+
+    None is standard input.
+    """
+    name, number = name_of(path), 1
+    try:
+        with _open(path, "rt", encoding=encoding, errors="surrogateescape") as file:
+            for number in count(1):
+                line = file.readline(MAX_LINE + 3)
+                if not line.lstrip("\ufeff"):
+                    return
+                line = line.rstrip("\r\n").lstrip("\ufeff")
+                if len(line) > MAX_LINE:
+                    raise UserError(
+                        f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
+                    )
+                if _UNDECODED.search(line):
+                    raise UnicodeError
+                yield line
+    except UnicodeError:
+        raise UserError(
+            f"{name}, line {number}: not valid {encoding}. Name the file's encoding with --encoding"
+        ) from None
+    except LookupError:
+        raise UserError(f"unknown encoding {encoding!r}: try shift_jis, euc-jp, gb18030 or utf-16") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UserError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[IO[str]]:
+    """Open a UTF-8 file that appears only when whole, compressed if so named. None is standard output."""
+    if path is None:
+        with _open(None, "wt", encoding="utf-8") as file:
+            yield file
+    else:
+        with atomic_path(path) as partial, _open(partial, "wt", encoding="utf-8") as file:
+            yield file
+
+
+def write_lines(path: Path | None, lines: Iterable[str]) -> None:
+    with open_output(path) as file:
+        for line in lines:
+            file.write(line + "\n")
+
+
+def count_parallel_lines(*paths: Path, encoding: str = "utf-8") -> int:
+    """The number of lines in files that must match line for line."""
+    counts = [sum(1 for _ in read_lines(path, encoding)) for path in paths]
+    check_parallel(*zip(paths, counts, strict=True))
+    return counts[0]
+
+
+def check_parallel(*files: tuple[object, int]) -> None:
+    """Given each file's name and number of lines, refuse files of different lengths."""
+    (first, expected), *others = files
+    for name, found in others:
+        if found != expected:
+            raise UserError(
+                f"{first} has {expected:,} lines but {name} has {found:,}: they must match line for line"
+            )
+
+
+def split_tokens(line: str) -> list[str]:
+    """Split a line of a token file: at ASCII spaces and tabs only, as native code does."""
+    return _TOKEN.findall(line)
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch

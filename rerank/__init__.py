@@ -1,0 +1,1 @@
+"""Neural models, and reranking n-best lists with them."""

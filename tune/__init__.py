@@ -1,0 +1,1 @@
+"""Metrics, and tuning weights for them."""
