@@ -46,4 +46,5 @@ class NBestList:
 
     def scores(self, weights: Weights) -> NDArray[np.float64]:
         """A feature with no weight counts for nothing."""
-        return self.features @ np.array([weights.get(name, 0.0) for name in self.names])
+        vector: NDArray[np.float64] = np.array([weights.get(name, 0.0) for name in self.names])
+        return self.features @ vector
