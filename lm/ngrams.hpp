@@ -1,0 +1,36 @@
+// The n-grams of a text, with their counts.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "f2s/text/vocabulary.hpp"
+
+namespace f2s {
+
+// Sentences end to end, each between <s> and </s>. The vocabulary holds words as lm_spelling gives them.
+struct LmText {
+  static constexpr uint32_t kUnknown = 0, kBegin = 1, kEnd = 2;
+
+  LmText();
+  // A blank line adds nothing, and returns false.
+  bool add(std::string_view line);
+
+  Vocabulary vocabulary;
+  std::vector<uint32_t> tokens;
+};
+
+// The distinct n-grams of one length, sorted by their words' numbers. Unigram i is word i, and has only a
+// count.
+struct Ngrams {
+  std::vector<uint32_t> count;
+  std::vector<uint32_t> position;  // Where one occurrence begins in the text.
+  std::vector<uint32_t> context;   // The n-gram less its last word, as an index into the next shorter ones.
+  std::vector<uint32_t> suffix;    // The n-gram less its first word, likewise.
+};
+
+// Element n - 1 holds the n-grams. None crosses the end of a sentence.
+std::vector<Ngrams> count_ngrams(const LmText& text, int order);
+
+}  // namespace f2s
