@@ -1,0 +1,36 @@
+"""f2s score"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from f2s.cli.options import Encoding, Tokenized
+
+commands = typer.Typer()
+
+
+@commands.command()
+def score(
+    hyp: Annotated[Path, typer.Argument(help="The translations, one a line.")],
+    ref: Annotated[list[Path], typer.Option(help="The references, line for line. Repeat it for several.")],
+    lang: Annotated[str, typer.Option(help="Their language: en, ja or zh.")],
+    tokenized: Tokenized = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object.")] = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print BLEU, RIBES and the length ratio."""
+    from f2s.text.lines import check_parallel, read_lines
+    from f2s.tune.score import score_corpus
+
+    paths = [hyp, *ref]
+    texts = [list(read_lines(path, encoding)) for path in paths]
+    check_parallel(*zip(paths, map(len, texts), strict=True))
+    scores = score_corpus(texts[0], texts[1:], lang, tokenized)
+    if as_json:
+        print(json.dumps(asdict(scores)))
+    else:
+        print(f"BLEU {scores.bleu:.2f}  RIBES {scores.ribes:.2f}  length ratio {scores.length_ratio:.3f}")
+        print(scores.signature)

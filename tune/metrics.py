@@ -1,0 +1,114 @@
+"""A metric is statistics for each sentence, and a function from their sum to a score from 0 to 100."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from f2s._native import metrics as native
+from f2s.decode.nbest import NBestList
+from f2s.errors import UserError
+
+Floats = NDArray[np.float64]
+References = Sequence[Sequence[str]]
+"""One sentence's references, each split into tokens."""
+
+
+class Metric(ABC):
+    size: int
+    """How many statistics a sentence has."""
+
+    @abstractmethod
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        """A row for each hypothesis."""
+
+    @abstractmethod
+    def score(self, totals: Floats) -> Floats:
+        """Score summed statistics, which lie along the last axis. Higher is better."""
+
+    def corpus_statistics(
+        self, hypotheses: Sequence[Sequence[str]], references: Sequence[References]
+    ) -> Floats:
+        """A row for each sentence, given the tokens of its one hypothesis."""
+        rows = [
+            self.statistics(NBestList.of([tokens], (), [()]), theirs)
+            for tokens, theirs in zip(hypotheses, references, strict=True)
+        ]
+        return np.array(rows).reshape(len(rows), self.size)
+
+
+class Bleu(Metric):
+    """BLEU as in sacreBLEU. The statistics: 4 match counts, 4 n-gram counts, the reference length."""
+
+    size = 9
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        return native.bleu(nbest.words, nbest.tokens, nbest.offsets, references)
+
+    def score(self, totals: Floats) -> Floats:
+        matches, ngrams = np.moveaxis(totals[..., :4], -1, 0), np.moveaxis(totals[..., 4:8], -1, 0)
+        defined = (matches[0] > 0) & (ngrams[3] > 0)
+        if not matches.all():  # The first order with no match counts for 1/2, the next for 1/4, and so on.
+            matches = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=0))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            precision = np.sqrt(np.sqrt((matches / ngrams).prod(axis=0)))
+            brevity = np.exp(np.minimum(0, 1 - totals[..., 8] / ngrams[0]))
+            return np.where(defined, 100 * precision * brevity, 0.0)
+
+    def length_ratio(self, totals: Floats) -> float:
+        """Hypothesis words for each reference word."""
+        return float(totals[4] / totals[8]) if totals[8] else 0.0
+
+
+class Ribes(Metric):
+    """RIBES as NTT's script computes it, with case kept. The statistics: the sentence's score, and 1."""
+
+    size = 2
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        return native.ribes(nbest.words, nbest.tokens, nbest.offsets, references)
+
+    def score(self, totals: Floats) -> Floats:
+        return np.asarray(100 * totals[..., 0] / np.maximum(totals[..., 1], 1))
+
+
+class WeightedSum(Metric):
+    """Its statistics are those of its terms, side by side."""
+
+    def __init__(self, terms: Sequence[tuple[float, Metric]]) -> None:
+        self.terms = terms
+        self.size = sum(metric.size for _, metric in terms)
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        return np.hstack([metric.statistics(nbest, references) for _, metric in self.terms])
+
+    def score(self, totals: Floats) -> Floats:
+        result, begin = np.zeros(totals.shape[:-1]), 0
+        for weight, metric in self.terms:
+            result += weight * metric.score(totals[..., begin : begin + metric.size])
+            begin += metric.size
+        return result
+
+
+METRICS: dict[str, type[Metric]] = {"bleu": Bleu, "ribes": Ribes}
+
+_TERM = re.compile(r"\s*(?:(\d{1,9}\.?\d*|\.\d+)\s*\*\s*)?(\w+)\s*")
+
+
+def parse_metric(text: str) -> Metric:
+    """Read a name, or a sum such as "0.5*bleu+0.5*ribes". Weights are scaled to add up to 1."""
+    terms = []
+    for term in text.lower().split("+"):
+        match = _TERM.fullmatch(term)
+        if not match or match[2] not in METRICS:
+            raise UserError(
+                f"unknown metric {term.strip()!r}: "
+                f"expected {', '.join(METRICS)}, or a sum such as 0.5*bleu+0.5*ribes"
+            )
+        terms.append((float(match[1] or 1), METRICS[match[2]]()))
+    total = sum(weight for weight, _ in terms)
+    if not total:
+        raise UserError(f"the metric {text!r} is always 0: give a term a weight above 0")
+    return terms[0][1] if len(terms) == 1 else WeightedSum([(weight / total, m) for weight, m in terms])
