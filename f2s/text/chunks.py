@@ -1,0 +1,109 @@
+"""Cutting a line into chunks at spaces, and a chunk into words, punctuation and verbatim tokens.
+
+All languages share this, so that a name in code or a number is the same token on both sides of a corpus.
+"""
+
+import regex
+
+from f2s.text.languages import CJK
+from f2s.text.normalise import normalise
+from f2s.text.punctuation import CLITICS, MARKED
+from f2s.text.verbatim import EMOTICON, INITIALS, NUMBER, is_code
+
+_LONGEST_TERM = 300
+"""A longer stretch of letters and ASCII is kept whole, unexamined: that keeps time linear."""
+
+_ARGUMENT = r"[\w.*='\"\[\]-]{1,30}+"
+_SPACED_CODE = regex.compile(
+    rf"""(?<![\w.])[a-z_][\w.]{{0,60}}+\({_ARGUMENT}(?:(?:,|\ [-+*/=])\ {_ARGUMENT}){{1,9}}+\)
+    | (?<!`)`[\w-][ -_a-~]{{0,80}}+(?<!\ )`(?!\w)
+    | <\w{{1,20}}+(?:\ [\w-]{{1,30}}+=(?:"[ !#-~]{{0,200}}+"|\w{{1,30}}+)){{1,9}}+\ ?/?>""",
+    regex.VERBOSE | regex.ASCII,
+)
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{CJK}\ufe0f\u20e3]]"
+_STRETCH = regex.compile(
+    rf"""(?:[0-9\#*]\ufe0f?\u20e3|[[\p{{So}}\p{{Sk}}]--[\^`°℃{CJK}]][\p{{M}}\u200d\p{{Cf}}]*+)++
+    | (?P<term>(?:(?![0-9\#*]\ufe0f?\u20e3)[{_LETTER}!-~\xa0\u200c\u200d])++)
+    | [{CJK}][{CJK}\p{{M}}]{{0,499}}+
+    | [！？]++ | ([^\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}])\2*+ | .""",
+    regex.VERBOSE | regex.V1,
+)
+_CLITIC = r"'(?i:[stdm]|re|ve|ll)(?!\w)"
+_PROSE = regex.compile(
+    rf"""(?:^[-+])?{NUMBER}(?:(?!\w)|(?<=[.,][0-9]+)\w++) | {INITIALS} | (?<=[\w).]){_CLITIC}
+    | \w++(?:(?!{_CLITIC})'\p{{L}}++)*+ | \.{{2,}}+ | [!?]++ | -++ | .""",
+    regex.VERBOSE,
+)
+_SUFFIX = regex.compile(rf"{_CLITIC}|\.++|[!?]++|.")
+_ENTITY_END = regex.compile(r"&#?\w+;$")
+_INITIALS_FIRST = regex.compile(rf"{INITIALS}(?![\w.]*[_(])")
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
+
+
+def chunks_of(line: str) -> list[str]:
+    """Normalise a line and split it at spaces. Those inside code, as in `f(x, y)`, become no-break spaces."""
+    line = normalise(line)
+    if "(" in line or "`" in line or "<" in line:
+        line = _SPACED_CODE.sub(lambda match: match[0].replace(" ", "\xa0"), line)
+    return [chunk for chunk in line.split(" ") if chunk]
+
+
+def stretches_of(chunk: str) -> list[tuple[str, bool]]:
+    """Cut a chunk where the kind of character changes, and say which stretches are terms for `split_term`.
+
+    A term is made of ASCII and of letters other than Japanese and Chinese ones.
+    """
+    return [(match[0], match["term"] is not None) for match in _STRETCH.finditer(chunk)]
+
+
+def split_term(term: str) -> list[str]:
+    """Split off punctuation and clitics, and split at hyphens and slashes, except in code and numbers."""
+    if term.isalnum() or len(term) > _LONGEST_TERM:
+        return [term]
+    begin, end = _core(term)
+    core = term[begin:end]
+    if core in MARKED:  # Typed text must not pass for a marked token.
+        middle = [part for part in core.partition(MARKED[core][0]) if part]
+    elif not any(map(str.isalnum, core)) or (is_code(core) and not _INITIALS_FIRST.match(core)):
+        middle = [core] if core else []
+    else:
+        middle = _PROSE.findall(core)
+    return [*term[:begin], *middle, *_SUFFIX.findall(term[end:])]
+
+
+def _core(term: str) -> tuple[int, int]:
+    """The span of a term that is left without the sentence's punctuation around it."""
+    partners = _partners(term)
+    begin, end = 0, len(term)
+    while begin < end and not EMOTICON.fullmatch(core := term[begin:end]):
+        first, last = core[0], core[-1]
+        if (first in "\"'" and len(core) > 1) or (first in "([" and begin not in partners):
+            begin += 1
+        elif core[-2:] in CLITICS:
+            end -= 2
+        elif core[-2:-1] == "\\" or _ENTITY_END.search(core) or (last in "\"'" and f"={last}" in core):
+            break
+        elif last in ".,;:!?\"'" or (last in ")]" and end - 1 not in partners):
+            end -= 1
+        elif partners.get(begin) == end - 1 and len(core) > 2 and _is_prose_bracket(core):
+            begin, end = begin + 1, end - 1
+        else:
+            break
+    return begin, end
+
+
+def _is_prose_bracket(core: str) -> bool:
+    return core[0] == "(" or (core[0] == "[" and not is_code(core))
+
+
+def _partners(term: str) -> dict[int, int]:
+    """The position of each matched bracket's partner."""
+    partners: dict[int, int] = {}
+    opened: list[int] = []
+    for at, char in enumerate(term):
+        if char in "([{":
+            opened.append(at)
+        elif opened and term[opened[-1]] == _BRACKETS.get(char):
+            partners[at] = opened.pop()
+            partners[partners[at]] = at
+    return partners

@@ -1,0 +1,81 @@
+"""The first cut of Japanese and Chinese text: into native stretches for a segmenter, and finished tokens."""
+
+import regex
+
+from f2s.text.chunks import chunks_of, split_term, stretches_of
+from f2s.text.punctuation import CLITICS, QUOTES, mark
+from f2s.text.segmenters import is_native
+from f2s.text.verbatim import NUMBER
+
+UNITS = frozenset("mm cm m km mg g kg t ml ha kW".split())
+"""Units that are written close up to a number, but have a space before them in English."""
+
+_MEASURE = regex.compile(rf"({NUMBER})({'|'.join(UNITS)})")
+_NUMBER = regex.compile(rf"[-+]?{NUMBER}")
+_HAN = regex.compile(r"\p{Han}")
+_LETTER = regex.compile(r"\p{L}")
+_INSIDE_WORDS = CLITICS | {"-", "/", "."}
+
+
+def cut_pieces(line: str) -> list[str]:
+    """Cut a line into pieces. A run of Latin words is one piece, joined by no-break spaces."""
+    runs: list[list[str]] = []
+    for chunk in chunks_of(line):
+        first, *others = mark(_split_chunk(chunk))
+        if runs and _continues_run(runs[-1][-1], first):
+            runs[-1].append(first)
+        else:
+            runs.append([first])
+        runs += ([piece] for piece in others)
+    return _pair_quotes(["\xa0".join(run) for run in runs])
+
+
+def _split_chunk(chunk: str) -> list[str]:
+    pieces: list[str] = []
+    for text, is_term in stretches_of(chunk):
+        if not is_term:
+            pieces.append(text)
+            continue
+        # Straight after a word, these are the sentence's punctuation and do not begin a sign or a path.
+        if (
+            pieces
+            and len(text) > 1
+            and text[0] in "-/~:,."
+            and text[1] != text[0]
+            and _HAN.match(pieces[-1][-1])
+        ):
+            pieces.append(text[0])
+            text = text[1:]
+        for piece in _rejoin_words(split_term(text)):
+            measure = _MEASURE.fullmatch(piece)
+            pieces += measure.groups() if measure else [piece]
+    return pieces
+
+
+def _rejoin_words(pieces: list[str]) -> list[str]:
+    """Undo the splits that English makes inside "well-known", "it's" and "a/b"."""
+    joined: list[str] = []
+    for piece in pieces:
+        if joined and piece in CLITICS:
+            joined[-1] += piece
+        elif len(joined) > 1 and joined[-1] in _INSIDE_WORDS and _continues_run(joined[-2], piece):
+            joined[-2:] = [joined[-2] + joined[-1] + piece]
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _continues_run(before: str, piece: str) -> bool:
+    """Whether both are foreign words, or a foreign word and a number."""
+    words = [not is_native(text) and bool(_LETTER.search(text)) for text in (before, piece)]
+    return all(words) or (any(words) and any(_NUMBER.fullmatch(text) for text in (before, piece)))
+
+
+def _pair_quotes(pieces: list[str]) -> list[str]:
+    """Without spaces to go by, straight quotes open and close in turn."""
+    inside = dict.fromkeys(QUOTES, False)
+    for at, piece in enumerate(pieces):
+        if (quote := piece.removesuffix("@")) in QUOTES:
+            inside[quote] = not inside[quote]
+            pieces[at] = quote + "@" * inside[quote]
+    return pieces

@@ -1,0 +1,51 @@
+"""Ordinary punctuation, and the marks that record its spacing.
+
+Most punctuation has one usual spacing. Dashes, slashes and straight quotes do not, so their tokens carry an
+`@` on each side that touched a word: `@-@` is a hyphen and `-` a dash, `"@` opens a quotation and `"` ends one.
+"""
+
+OPENERS = frozenset("([{“‘«¿¡（［｛「『【〔〈《〝")
+CLOSERS = frozenset(")]}”’»）］｝」』】〕〉》〟")
+QUOTES = frozenset("\"'")
+SENTENCE_ENDS = frozenset(".!?。．！？")
+COMMAS = frozenset(",;:、，；：")
+ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥"])
+CONNECTORS = frozenset([*"-/~‐‑–—―−－／～〜・·＝", "--", "---", "——", "――"])
+CURRENCIES = frozenset("$£€¥￥")
+PERCENTS = frozenset("%％‰°℃")
+CLITICS = frozenset(form for end in "s t d m re ve ll".split() for form in (f"'{end}", f"'{end.upper()}"))
+
+TRAILING = CLOSERS | QUOTES | SENTENCE_ENDS | COMMAS | ELLIPSES | CLITICS
+"""Tokens that follow a word without a space."""
+
+MARKED = {
+    f"{'@' * left}{text}{'@' * right}": (text, left, right)
+    for text in CONNECTORS
+    for left, right in [(True, True), (True, False), (False, True)]
+} | {f"{quote}@": (quote, False, True) for quote in QUOTES}
+"""For each marked token: its text, and whether it touches the token before it and the one after it."""
+
+LEADING = OPENERS | {f"{quote}@" for quote in QUOTES}
+"""Tokens that the next word follows without a space."""
+
+PUNCTUATION = (LEADING | TRAILING | CONNECTORS | CURRENCIES | PERCENTS | set(MARKED) | {"``", "''"}) - CLITICS
+
+
+def unmarked(token: str) -> str:
+    """The text that a token stands for."""
+    return MARKED[token][0] if token in MARKED else token.replace("\xa0", " ")
+
+
+def mark(pieces: list[str]) -> list[str]:
+    """Mark the connectors and opening quotes among pieces that had no space between them."""
+    tokens: list[str] = []
+    for piece, after in zip(pieces, [*pieces[1:], ""], strict=True):
+        before = tokens[-1] if tokens else ""
+        starts = not before or before in LEADING
+        if piece in CONNECTORS:
+            ends = not after or (after in TRAILING and after not in QUOTES)
+            piece = f"{'@' * (not starts)}{piece}{'@' * (not ends)}"
+        elif piece in QUOTES and after and (starts or after[0].isalnum()):
+            piece += "@"
+        tokens.append(piece)
+    return tokens

@@ -1,0 +1,112 @@
+"""MeCab and jieba, loaded once and only when needed."""
+
+import shlex
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from f2s.text.languages import CJK
+from f2s.text.lines import batched
+from f2s.text.punctuation import CLOSERS, COMMAS, CONNECTORS, LEADING, MARKED, QUOTES, SENTENCE_ENDS
+
+_NATIVE = regex.compile(f"[{CJK}]")
+_PUNCTUATION_STAND_INS = {
+    token: stand_in
+    for stand_in, tokens in [
+        ("、", COMMAS),
+        ("。", SENTENCE_ENDS),
+        ("・", CONNECTORS | set(MARKED)),
+        ("「", LEADING),
+        ("」", CLOSERS | QUOTES),
+    ]
+    for token in tokens
+}
+_PIECES_A_CALL = 100
+"""MeCab fails on very long input."""
+
+
+def is_native(piece: str) -> bool:
+    """Whether a piece of text starts with a Japanese or Chinese letter."""
+    return not piece.isascii() and _NATIVE.match(piece) is not None
+
+
+def segment_japanese(pieces: Sequence[str]) -> list[str]:
+    """Split the native pieces into UniDic's short units. The others are context, and stay whole."""
+    tokens: list[str] = []
+    for batch in batched(pieces, _PIECES_A_CALL):
+        texts = [_stand_in(piece) for piece in batch]
+        words = _mecab().parse(" ".join(texts)).split(" ")
+        for piece, (begin, end) in zip(batch, _spans(texts, words), strict=True):
+            tokens += words[begin:end] if is_native(piece) else [piece]
+    return tokens
+
+
+def analyse_japanese(tokens: Sequence[str]) -> list[list[str]]:
+    """UniDic's fields for each token, or for its last part if MeCab would split it.
+
+    Fields 0 to 3 are the part of speech, 4 and 5 the inflection's type and form, 7 the lemma, and 10 the
+    dictionary form as spelt here. A word that is not in the dictionary has only the first six.
+    """
+    fields: list[list[str]] = []
+    for batch in batched(tokens, _PIECES_A_CALL):
+        texts = [_stand_in(token) for token in batch]
+        nodes = _mecab()(" ".join(texts))
+        spans = _spans(texts, [node.surface for node in nodes])
+        fields += (nodes[end - 1].feature_raw.split(",") for _, end in spans)
+    return fields
+
+
+def _spans(texts: list[str], words: list[str]) -> Iterator[tuple[int, int]]:
+    """Which of MeCab's words make up each of the texts."""
+    end = 0
+    for text in texts:
+        begin, left = end, len(text)
+        while left > 0:
+            left -= len(words[end])
+            end += 1
+        yield begin, end
+
+
+def _stand_in(piece: str) -> str:
+    """A native piece itself; for any other, one character that plays its part in the sentence."""
+    if is_native(piece):
+        return piece
+    if piece[-1].isdigit() and not piece[0].isalpha():
+        return "1"
+    return _PUNCTUATION_STAND_INS.get(piece, "物")
+
+
+@cache
+def _mecab() -> Any:
+    import fugashi
+    import unidic_lite
+
+    # Name the dictionary, or fugashi would prefer the full UniDic where that is installed.
+    folder = Path(unidic_lite.DICDIR)
+    return fugashi.GenericTagger(shlex.join(["-Owakati", "-r", str(folder / "mecabrc"), "-d", str(folder)]))
+
+
+def segment_chinese(pieces: Sequence[str]) -> list[str]:
+    """Split the native pieces into the words of jieba's dictionary, and what is left into characters.
+
+    jieba's guesses at new words are off: they vary with context, and glue function words to their neighbours.
+    """
+    return [
+        word for piece in pieces for word in (_jieba().cut(piece, HMM=False) if is_native(piece) else [piece])
+    ]
+
+
+@cache
+def _jieba() -> Any:
+    with warnings.catch_warnings(action="ignore"):  # It has invalid escapes, and imports pkg_resources.
+        import jieba
+
+    # Left to initialise itself, it would log, and load a marshal file from the shared temporary folder.
+    segmenter = jieba.Tokenizer()
+    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
+    segmenter.initialized = True
+    return segmenter

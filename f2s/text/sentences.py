@@ -1,0 +1,50 @@
+"""Cutting long lines into pieces that can be parsed."""
+
+from collections.abc import Iterator, Sequence
+
+from f2s.text.punctuation import CLOSERS, COMMAS, OPENERS, QUOTES, SENTENCE_ENDS
+
+_LONGEST_ASIDE = 40
+"""A bracket that is still open after this many tokens no longer holds a sentence together."""
+
+
+def split_pieces(tokens: Sequence[str], limit: int) -> list[list[str]]:
+    """Cut tokens into pieces of at most `limit`, losing none. An empty line has no pieces.
+
+    A line within the limit is one piece. A longer one is cut into sentences, and a sentence that is still too
+    long is cut at commas, or failing that into equal parts.
+    """
+    if len(tokens) <= limit:
+        return [list(tokens)] if tokens else []
+    return [piece for sentence in _sentences(tokens) for piece in _shorten(sentence, limit)]
+
+
+def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
+    """A sentence runs to a full stop outside brackets, and takes the closing punctuation after it."""
+    begin, ended = 0, False
+    opened: list[int] = []
+    for at, token in enumerate(tokens):
+        ends = SENTENCE_ENDS.issuperset(token)
+        if ended and not (ends or token in CLOSERS or token in QUOTES or token in COMMAS):
+            yield list(tokens[begin:at])
+            begin, ended = at, False
+        if token in OPENERS:
+            opened.append(at)
+        elif token in CLOSERS and opened:
+            opened.pop()
+        elif ends and not (opened and at - opened[-1] < _LONGEST_ASIDE):
+            ended = True
+    yield list(tokens[begin:])
+
+
+def _shorten(sentence: list[str], limit: int) -> Iterator[list[str]]:
+    begin = 0
+    while (left := len(sentence) - begin) > limit:
+        even = begin + left // -(-left // limit)
+        commas = [
+            end for end in range(begin + limit // 4 + 1, begin + limit + 1) if sentence[end - 1] in COMMAS
+        ]
+        end = min(commas, key=lambda comma: abs(comma - even), default=even)
+        yield sentence[begin:end]
+        begin = end
+    yield sentence[begin:]

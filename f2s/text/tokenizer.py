@@ -1,0 +1,29 @@
+"""Raw text to tokens, and back."""
+
+from collections.abc import Sequence
+
+from f2s.text.cjk import cut_pieces
+from f2s.text.detokenizer import join_cjk, join_english
+from f2s.text.english import tokenize_english
+from f2s.text.languages import check_language
+from f2s.text.segmenters import segment_chinese, segment_japanese
+
+
+class Tokenizer:
+    """One language's tokeniser. It is cheap to make: dictionaries load on first use, once in a process.
+
+    A token is never blank and holds no ASCII space or tab. A verbatim token's own spaces are U+00A0.
+    """
+
+    def __init__(self, lang: str) -> None:
+        check_language(lang)
+        self.lang = lang
+
+    def tokenize(self, line: str) -> list[str]:
+        if self.lang == "en":
+            return tokenize_english(line)
+        return (segment_japanese if self.lang == "ja" else segment_chinese)(cut_pieces(line))
+
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        """Join tokens as this language is written, whichever language they came from."""
+        return join_english(tokens) if self.lang == "en" else join_cjk(tokens)

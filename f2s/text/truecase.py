@@ -1,0 +1,81 @@
+"""English sentences without their initial capitals, and with them again."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+from f2s.errors import UserError
+from f2s.text.lines import read_lines, write_lines
+from f2s.text.punctuation import CLOSERS, LEADING, QUOTES, SENTENCE_ENDS
+from f2s.text.verbatim import is_verbatim
+
+_HEADER = "# f2s truecaser 1: {} words that are usually in lower case"
+
+
+class Truecaser:
+    """Takes the capital off a sentence's first word, if that word usually has none inside a sentence."""
+
+    def __init__(self, lower_words: Iterable[str]) -> None:
+        self._lower_words = frozenset(lower_words)
+
+    @classmethod
+    def train(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        counts: Counter[str] = Counter()
+        for tokens in sentences:
+            counts.update(tokens)
+            counts.subtract(tokens[at] for at in _sentence_starts(tokens))
+        return cls(
+            word
+            for word, count in counts.items()
+            if (capital := _capitalised(word)) != word and count > 0 and count >= counts[capital]
+        )
+
+    def save(self, path: Path) -> None:
+        write_lines(path, [_HEADER.format(len(self._lower_words)), *sorted(self._lower_words)])
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        header, *words = list(read_lines(path)) or [""]
+        if not header.startswith(_HEADER.partition("{")[0]):
+            raise UserError(
+                f"{path}, line 1: expected {_HEADER.format('N')!r}, as f2s train-truecaser writes"
+            )
+        if header != _HEADER.format(len(words)):
+            raise UserError(
+                f"{path} is truncated or altered: its first line does not count {len(words)} words"
+            )
+        return cls(words)
+
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
+        result = list(tokens)
+        for at in _sentence_starts(tokens):
+            lower = tokens[at][0].lower() + tokens[at][1:]
+            if lower in self._lower_words and _capitalised(lower) == tokens[at]:
+                result[at] = lower
+        return result
+
+
+def recase(tokens: Sequence[str]) -> list[str]:
+    """Give each sentence's first word a capital, unless it is verbatim."""
+    result = list(tokens)
+    for at in _sentence_starts(tokens):
+        result[at] = _capitalised(tokens[at])
+    return result
+
+
+def _capitalised(word: str) -> str:
+    if not word[0].islower() or word[0] > "ɏ" or is_verbatim(word, "en"):  # Greek letters are symbols.
+        return word
+    return word[0].title() + word[1:]
+
+
+def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
+    """The position of each sentence's first word. In `"Why?" he said`, the sentence goes on."""
+    end = "."
+    for at, token in enumerate(tokens):
+        if token in SENTENCE_ENDS:
+            end = token
+        elif end and token not in LEADING and not (end in ".。" and (token in CLOSERS or token in QUOTES)):
+            end = ""
+            yield at

@@ -1,0 +1,47 @@
+"""Tokens that must come out as they were typed: URLs, addresses, numbers, code, emoji and runs of symbols."""
+
+from functools import lru_cache
+
+import regex
+
+from f2s.text.languages import CJK
+from f2s.text.punctuation import CLITICS, PUNCTUATION
+
+NUMBER = r"[0-9]++(?:(?:-[0-9]++){2,}+|(?:[.,:/][0-9]++)*+)"
+INITIALS = r"(?:(?:Ph|\p{L})\.)+\p{L}(?!\p{L})"
+"""An abbreviation such as U.S. or e.g., without its last full stop."""
+
+EMOTICON = regex.compile(r"[:;=][-^']?[()DPp]|\^[_.-]?\^|\([\^>*;T][_.o-]?[\^<*;T]\)")
+
+_CODE = regex.compile(
+    r"""
+      [_\\|@=<>{}*+^#`&\xa0] | :// | ::                # characters that prose has no use for
+    | [$%][\p{L}(] | ^--?\p{L} | ^[.~]*/\w | ^\.\w     # $HOME, %s, --help, /usr/bin, .py
+    | \w\.[a-z] | \p{Ll}\.\p{Lu}\w*+[.(] | ^[a-z]++\.\p{Lu} | \w:\p{Ll} | [0-9]:\p{L}   # sys.path, x0:NP
+    | \(\) | \[\] | ^[a-z][\w.]*+[(\[](?![\p{Lu}\p{Ll}-]{6}|\p{Lu}\p{Ll})  # f(x), a[0]
+    | ^\[(?:\w{1,2}|[^\p{L}]*+)\]$                     # [X], [12]
+    | ^[A-Z]++(?:-[0-9]++|/[A-Z]++)++$                 # UTF-8, I/O
+    """,
+    regex.VERBOSE,
+)
+_NAME = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}|[0-9]")
+_PROSE = regex.compile(rf"{INITIALS}\.?|[0-9]+(?:st|nd|rd|th|s)")
+_CJK_OR_WIDE = regex.compile(f"[{CJK}０-９Ａ-Ｚａ-ｚ]")
+_ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
+
+
+def is_code(text: str) -> bool:
+    """Whether the punctuation in `text` shows it to be code, a URL or an address, which is not to be split."""
+    return bool(_CODE.search(text) or EMOTICON.fullmatch(text))
+
+
+@lru_cache(maxsize=1 << 17)
+def is_verbatim(token: str, lang: str) -> bool:
+    """Whether a token of `lang` is to be copied rather than translated. Ordinary punctuation is not."""
+    if token in PUNCTUATION or token in CLITICS:
+        return False
+    if not _ALPHANUMERIC.search(token):
+        return True
+    if lang != "en":
+        return not _CJK_OR_WIDE.search(token)
+    return not _PROSE.fullmatch(token) and bool(is_code(token) or _NAME.search(token))
