@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <tuple>
 
 #include "f2s/native/error.hpp"
+#include "f2s/text/numbers.hpp"
 #include "f2s/text/vocabulary.hpp"
 
 namespace f2s {
@@ -21,38 +19,9 @@ bool names_bracket(std::string_view text, size_t at) {
   return name == "LRB" || name == "RRB";
 }
 
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '(') {
-      escaped += "-LRB-";
-    } else if (text[i] == ')') {
-      escaped += "-RRB-";
-    } else {
-      escaped += text[i];
-      if (names_bracket(text, i)) escaped += '\\';
-    }
-  }
-  return escaped;
-}
-
-std::string unescape(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (const std::string_view five = text.substr(i, 5); five == "-LRB-" || five == "-RRB-") {
-      plain += five[1] == 'L' ? '(' : ')';
-      i += 4;
-    } else {
-      plain += text[i];
-      if (names_bracket(text, i) && text[i + 1] == '\\') ++i;
-    }
-  }
-  return plain;
-}
-
 // Labels stay as the treebank spells them, so only real brackets need hiding.
 std::string escape_label(const std::string& label) {
-  return label.find_first_of("()") == label.npos ? label : escape(label);
+  return label.find_first_of("()") == label.npos ? label : escape_brackets(label);
 }
 
 std::vector<std::string_view> penn_tokens(std::string_view line) {
@@ -69,7 +38,7 @@ std::vector<std::string_view> penn_tokens(std::string_view line) {
 
 void write_subtree(const Forest& tree, int node, std::string& out) {
   if (tree.is_word(node)) {
-    out += escape(tree.nodes[node].label);
+    out += escape_brackets(tree.nodes[node].label);
     if (out.back() == '\\') out += ' ';  // Some readers take \) for an escaped bracket.
     return;
   }
@@ -85,7 +54,7 @@ class EgretReader {
 
   Forest read(const std::vector<std::string>& lines) {
     std::vector<std::string> words;
-    for (std::string_view word : words_) words.push_back(unescape(word));
+    for (std::string_view word : words_) words.push_back(unescape_brackets(word));
     if (lines.empty()) return fallback_tree(words);
     forest_ = Forest(words);
     Node* root = nullptr;
@@ -131,9 +100,8 @@ class EgretReader {
     const std::vector<std::string_view> fields = split_tokens(line);
     if (fields.size() < 5 || fields[1] != "=>" || fields.end()[-2] != "|||") throw malformed();
     Node* head = find_node(fields[0]);
-    char* rest;
-    Edge edge{{}, std::strtof(fields.back().data(), &rest)};
-    if (!head || !std::isfinite(edge.score) || rest != &fields.back().back() + 1) throw malformed();
+    Edge edge{};
+    if (!head || !parse_number(fields.back(), edge.score)) throw malformed();
     int at = head->begin;
     for (size_t i = 2; i + 2 < fields.size(); ++i) {
       const bool is_word = at < head->end && fields[i] == words_[at];
@@ -176,12 +144,41 @@ class EgretReader {
 
 }  // namespace
 
+std::string escape_brackets(std::string_view text) {
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '(') {
+      escaped += "-LRB-";
+    } else if (text[i] == ')') {
+      escaped += "-RRB-";
+    } else {
+      escaped += text[i];
+      if (names_bracket(text, i)) escaped += '\\';
+    }
+  }
+  return escaped;
+}
+
+std::string unescape_brackets(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (const std::string_view five = text.substr(i, 5); five == "-LRB-" || five == "-RRB-") {
+      plain += five[1] == 'L' ? '(' : ')';
+      i += 4;
+    } else {
+      plain += text[i];
+      if (names_bracket(text, i) && text[i + 1] == '\\') ++i;
+    }
+  }
+  return plain;
+}
+
 Forest read_penn(std::string_view line) {
   const std::vector<std::string_view> tokens = penn_tokens(line);
   const auto is_text = [&](size_t i) { return i < tokens.size() && tokens[i] != "(" && tokens[i] != ")"; };
   std::vector<std::string> words;
   for (size_t i = 1; i < tokens.size(); ++i)
-    if (is_text(i) && tokens[i - 1] != "(") words.push_back(unescape(tokens[i]));
+    if (is_text(i) && tokens[i - 1] != "(") words.push_back(unescape_brackets(tokens[i]));
   Forest tree(words);
   if (tokens.empty() || tokens == std::vector<std::string_view>{"(", "(", ")", ")"}) return tree;
 
@@ -225,7 +222,7 @@ Forest read_egret(std::string_view words, const std::vector<std::string>& edges)
 std::string write_egret(const Forest& forest) {
   const auto name = [&](int number) {
     const Forest::Node& node = forest.nodes[number];
-    if (forest.is_word(number)) return escape(node.label);
+    if (forest.is_word(number)) return escape_brackets(node.label);
     return escape_label(node.label) + '[' + std::to_string(node.begin) + ',' + std::to_string(node.end - 1) +
            ']';
   };
@@ -236,9 +233,7 @@ std::string write_egret(const Forest& forest) {
     for (const Forest::Edge& edge : forest.nodes[node].edges) {
       out += '\n' + name(node) + " =>";
       for (int tail : edge.tails) out += ' ' + name(tail);
-      char score[64];
-      std::snprintf(score, sizeof score, " ||| %.6f", edge.score);
-      out += score;
+      out += " ||| " + format_number(edge.score);
     }
   }
   return out;

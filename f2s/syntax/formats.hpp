@@ -13,6 +13,9 @@ namespace f2s {
 
 constexpr int kMaxTreeDepth = 2000;
 
+std::string escape_brackets(std::string_view text);
+std::string unescape_brackets(std::string_view text);
+
 // One bracketed tree. A root with no label becomes ROOT. A blank line or (()) gives a forest with no words.
 Forest read_penn(std::string_view line);
 

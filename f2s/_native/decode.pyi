@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from f2s._native.forest import Forest
+from f2s._native.rules import RuleTable
+
+class RuleGraph:
+    """A forest with its rules matched."""
+
+class Translations:
+    words: list[str]
+    tokens: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+    features: NDArray[np.float64]
+    scores: NDArray[np.float64]
+    derivation: list[tuple[str, str, int, int, list[int]]]
+    """The best translation's rules (source, target, begin, end, children), with the top one last."""
+
+class Model:
+    features: list[str]
+    def __init__(self, table: RuleTable, lm: bytes) -> None: ...
+    def match(self, forests: Sequence[Forest], glue_everywhere: bool, threads: int) -> list[RuleGraph]: ...
+    def translate(
+        self,
+        graphs: Sequence[RuleGraph],
+        weights: Sequence[float],
+        pop_limit: int,
+        width: float,
+        count: int,
+        threads: int,
+    ) -> list[Translations]: ...

@@ -1,0 +1,62 @@
+#include "f2s/native/binding.hpp"
+
+#include "f2s/decode/kbest.hpp"
+#include "f2s/native/parallel.hpp"
+
+namespace f2s {
+namespace {
+
+std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests, bool glue_everywhere,
+                                 int threads) {
+  std::vector<RuleGraph> graphs(forests.size());
+  parallel_for(forests.size(), threads,
+               [&](size_t i, int) { graphs[i] = match_rules(*model.table, *forests[i], glue_everywhere); });
+  return graphs;
+}
+
+std::vector<Translations> translate_all(const Model& model, const std::vector<const RuleGraph*>& graphs,
+                                        const std::vector<double>& weights, int pop_limit, double width, size_t count,
+                                        int threads) {
+  if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1 || threads < 1)
+    throw std::invalid_argument("expected a weight for each feature, and positive limits");
+  for (const RuleGraph* graph : graphs)
+    if (graph->table != model.table.get()) throw std::invalid_argument("the graph was matched by another model");
+  std::vector<Options> options(threads, Options(model, weights));
+  std::vector<Translations> results(graphs.size());
+  parallel_for(graphs.size(), threads, [&](size_t i, int worker) {
+    results[i] = translate(*graphs[i], options[worker], {pop_limit, width}, count);
+  });
+  return results;
+}
+
+const Submodule submodule("decode", [](py::module_& module) {
+  py::class_<RuleGraph>(module, "RuleGraph");
+
+  py::class_<Translations>(module, "Translations")
+      .def_property_readonly("words",
+                             [](const Translations& self) {
+                               py::list words;
+                               for (uint32_t id = 0; id < self.words.size(); ++id) words.append(self.words[id]);
+                               return words;
+                             })
+      .def_property_readonly("tokens", [](const Translations& self) { return to_array(self.tokens); })
+      .def_property_readonly("offsets", [](const Translations& self) { return to_array(self.offsets); })
+      .def_property_readonly("features", [](const Translations& self) { return to_array(self.features); })
+      .def_property_readonly("scores", [](const Translations& self) { return to_array(self.scores); })
+      .def_property_readonly("derivation", [](const Translations& self) {
+        py::list rules;
+        for (const auto& rule : self.derivation)
+          rules.append(py::make_tuple(rule.source, rule.target, rule.begin, rule.end, rule.children));
+        return rules;
+      });
+
+  py::class_<Model>(module, "Model")
+      .def(py::init<std::shared_ptr<RuleTable>, std::string>(), "table"_a, "lm"_a, ReleaseGil())
+      .def_readonly("features", &Model::features)
+      .def("match", &match_all, "forests"_a, "glue_everywhere"_a, "threads"_a, ReleaseGil())
+      .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a, "threads"_a,
+           ReleaseGil());
+});
+
+}  // namespace
+}  // namespace f2s

@@ -1,0 +1,85 @@
+"""The decoder: forests in, n-best lists out."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from f2s._native.decode import Model, RuleGraph
+from f2s.decode.nbest import NBestList, Weights
+from f2s.decode.settings import SearchSettings
+from f2s.errors import UserError, located
+from f2s.rules.table import RuleTable, load_rules
+from f2s.syntax.forests import Forest
+from f2s.text.lines import COMPRESSED, read_lines
+
+MAX_NBEST = 1_000_000
+
+
+@dataclass(frozen=True)
+class Application:
+    """One rule of a derivation, in Travatar's notation."""
+
+    source: str
+    target: str
+    begin: int
+    end: int
+    """The source words covered, with `end` excluded."""
+    children: list[int]
+    """For each variable, the place in the derivation of the rule that fills it."""
+
+
+@dataclass(frozen=True)
+class Decoded:
+    nbest: NBestList
+    score: float
+    derivation: list[Application]
+    """The score and the rules of the best translation. The top rule is last."""
+
+
+class Decoder:
+    def __init__(
+        self, rules: Path, lm: Path, settings: SearchSettings | None = None, threads: int = 1
+    ) -> None:
+        """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary."""
+        self.settings = settings or SearchSettings()
+        self.threads = threads
+        self._model = _load_model(load_rules(rules), lm)
+        self.features = tuple(self._model.features)
+        if len(set(self.features)) < len(self.features):
+            raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
+
+    def match(self, forests: Sequence[Forest]) -> list[RuleGraph]:
+        """Find the rules that apply. The result serves for any weights."""
+        return self._model.match(forests, self.settings.glue_everywhere, self.threads)
+
+    def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
+        """Give each sentence from 1 to `nbest` translations, all different."""
+        vector = [weights.get(name, 0.0) for name in self.features]
+        # The beam follows the scale of the weights.
+        unit = abs(weights.get("lm", 0.0)) or max(map(abs, vector))
+        found = self._model.translate(
+            graphs, vector, self.settings.pop_limit, self.settings.beam * unit, nbest, self.threads
+        )
+        return [
+            Decoded(
+                NBestList(
+                    one.words, one.tokens, one.offsets, self.features, one.features.reshape(-1, len(vector))
+                ),
+                float(one.scores[0]),
+                [Application(*rule) for rule in one.derivation],
+            )
+            for one in found
+        ]
+
+
+def _load_model(table: RuleTable, lm: Path) -> Model:
+    with located(lm):
+        if lm.suffix not in COMPRESSED:
+            return Model(table, os.fsencode(lm))
+        with NamedTemporaryFile() as plain, COMPRESSED[lm.suffix](lm) as compressed:
+            shutil.copyfileobj(compressed, plain)
+            plain.flush()
+            return Model(table, os.fsencode(plain.name))

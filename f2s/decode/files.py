@@ -1,0 +1,104 @@
+"""Files of weights and of n-best lists, in Travatar's and Moses's forms."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from f2s.decode.nbest import NBestList, Weights
+from f2s.errors import UserError, located
+from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
+
+INITIAL_WEIGHTS: Weights = {
+    **dict.fromkeys(("egfp", "fgep", "egfl", "fgel", "lfreq"), 0.05),
+    **{"lm": 0.3, "w": 0.3, "p": -0.15, "parse": 0.3, "unk": -0.5, "lmunk": -0.5, "backoff": -0.2},
+}
+"""Where tuning starts."""
+
+# The text may hold ||| as a word, so the columns are counted from both ends.
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_START = r"\s*(?P<id>\d{1,9}) \|\|\| ?(?P<text>.*?) \|\|\| "
+_TRAVATAR = re.compile(rf"{_START}{_NUMBER} \|\|\|(?P<features>(?: +[^ ]+={_NUMBER})*) *", re.DOTALL)
+_MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|\|\|[-\d ]*)? *", re.DOTALL)
+
+
+def read_weights(path: Path) -> dict[str, float]:
+    """Read a `name=value` line for each feature."""
+    weights: dict[str, float] = {}
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            name, _, value = (part.strip() for part in line.rpartition("="))
+            with located(path, number):
+                if not name or not re.fullmatch(_NUMBER, value):
+                    raise UserError(f"expected a weight such as lm=0.3, but found {line[:80]!r}")
+                if name in weights:
+                    raise UserError(f"{name} already has a weight")
+                weights[name] = _finite(value)
+    if not any(weights.values()):
+        raise UserError(f"{path}: the weights are all zero")
+    return weights
+
+
+def write_weights(path: Path | None, weights: Weights) -> None:
+    write_lines(path, (f"{name}={float(value)!r}" for name, value in sorted(weights.items())))
+
+
+def nbest_lines(sentence: int, nbest: NBestList, weights: Weights) -> Iterator[str]:
+    """Travatar's form: sentence number ||| text ||| score ||| features."""
+    for index, (score, values) in enumerate(zip(nbest.scores(weights), nbest.features.tolist(), strict=True)):
+        features = " ".join(
+            f"{name}={value:.8g}" for name, value in sorted(zip(nbest.names, values, strict=True)) if value
+        )
+        yield f"{sentence} ||| {' '.join(nbest.hypothesis(index))} ||| {score:.8g} ||| {features}"
+
+
+def read_nbest(path: Path | None, encoding: str = "utf-8") -> Iterator[NBestList]:
+    """Yield a list for each sentence number from 0 to the file's last. A number with no line gets an empty list.
+
+    Each list names the features that it uses. Moses's `TM0= a b` gives the features TM0_0 and TM0_1.
+    """
+    sentence = 0
+    rows: list[tuple[list[str], dict[str, float]]] = []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip():
+            continue
+        with located(name_of(path), number):
+            found, words, features = _parse_line(line)
+            if found < sentence:
+                raise UserError(
+                    f"sentence {found} comes after sentence {sentence}: the numbers must not fall"
+                )
+        while sentence < found:
+            yield _as_list(rows)
+            sentence, rows = sentence + 1, []
+        rows.append((words, features))
+    if rows:
+        yield _as_list(rows)
+
+
+def _parse_line(line: str) -> tuple[int, list[str], dict[str, float]]:
+    if match := _TRAVATAR.fullmatch(line):
+        pairs = (feature.rpartition("=") for feature in split_tokens(match["features"]))
+        features = {name: _finite(value) for name, _, value in pairs}
+    elif match := _MOSES.fullmatch(line):
+        features = {}
+        for name, text in re.findall(r"(\S+)=((?: +[^\s=]+(?!\S))*)", match["features"]):
+            values = [_finite(value) for value in text.split()]
+            features |= {name if len(values) == 1 else f"{name}_{i}": value for i, value in enumerate(values)}
+    else:
+        raise UserError(
+            "expected 'number ||| text ||| score ||| name=value ...', or Moses's order of columns"
+        )
+    return int(match["id"]), split_tokens(match["text"]), features
+
+
+def _finite(text: str) -> float:
+    if not re.fullmatch(_NUMBER, text) or not math.isfinite(value := float(text)):
+        raise UserError(f"expected a finite number, but found {text[:80]!r}")
+    return value
+
+
+def _as_list(rows: list[tuple[list[str], dict[str, float]]]) -> NBestList:
+    names = sorted({name for _, features in rows for name in features})
+    matrix = [[features.get(name, 0.0) for name in names] for _, features in rows]
+    return NBestList.of((words for words, _ in rows), names, matrix)

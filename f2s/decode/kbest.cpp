@@ -1,0 +1,180 @@
+#include "f2s/decode/kbest.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "f2s/native/parallel.hpp"
+#include "f2s/rules/travatar.hpp"
+
+namespace f2s {
+namespace {
+
+// A hash of a string of words that can be worked out from the hashes of its parts.
+struct Yield {
+  uint64_t hash = 0, shift = 1;
+
+  void append(const Yield& other) { hash = hash * other.shift + other.hash, shift *= other.shift; }
+  static Yield of_word(uint32_t word) { return {mix(word + 1ull), mix(~uint64_t(word)) | 1}; }
+};
+
+class KBest {
+ public:
+  KBest(const RuleGraph& graph, const Model& model, const Chart& chart)
+      : graph_(graph), table_(*model.table), chart_(chart), width_(model.features.size()), lists_(chart.items.size()) {}
+
+  Translations best(size_t count) {
+    const uint32_t goal = chart_.items.size() - 1;
+    for (uint32_t rank = 0; rank < count && reach(goal, rank); ++rank) {
+      check_interrupt();
+      out_.scores.push_back(lists_[goal]->found[rank].score);
+      out_.features.resize(out_.features.size() + width_);
+      write(goal, rank, &out_.features[rank * width_]);
+      out_.offsets.push_back(out_.tokens.size());
+    }
+    const Derivation& top = lists_[goal]->found[0];
+    describe(top.step->items[0], top.ranks[0]);
+    return std::move(out_);
+  }
+
+ private:
+  struct Derivation {
+    const Chart::Step* step;
+    std::array<uint32_t, kMaxVariables> ranks;  // Among the derivations of each of the step's items.
+    double score;
+    int axis;  // As in search: the last one stepped along.
+    Yield yield;
+
+    bool operator<(const Derivation& other) const { return score < other.score; }
+  };
+  struct List {
+    std::vector<Derivation> found, queue;
+    std::optional<Derivation> popped;  // Its successors are not in the queue yet.
+    KeyIndex yields;
+  };
+
+  // Finds the item's derivations up to this rank, and says whether it has so many.
+  bool reach(uint32_t item, uint32_t rank) {
+    if (!lists_[item]) {
+      std::vector<Derivation>& queue = (lists_[item] = std::make_unique<List>())->queue;
+      for (uint32_t step = chart_.items[item].first_step; step != Chart::kNone; step = chart_.steps[step].next)
+        queue.push_back({&chart_.steps[step], {}, chart_.steps[step].score, 0, {}});
+      std::make_heap(queue.begin(), queue.end());
+    }
+    List& list = *lists_[item];
+    while (list.found.size() <= rank) {
+      if (list.popped) push_successors(*std::exchange(list.popped, std::nullopt), list.queue);
+      if (list.queue.empty()) return false;
+      std::pop_heap(list.queue.begin(), list.queue.end());
+      Derivation& next = list.popped.emplace(list.queue.back());
+      list.queue.pop_back();
+      next.yield = yield(next, item);
+      if (list.yields.insert(next.yield.hash)) list.found.push_back(next);
+    }
+    return true;
+  }
+
+  void push_successors(const Derivation& popped, std::vector<Derivation>& queue) {
+    for (int axis = popped.axis; axis < popped.step->arity(); ++axis) {
+      const uint32_t item = popped.step->items[axis], rank = popped.ranks[axis] + 1;
+      if (!reach(item, rank)) continue;
+      Derivation& next = queue.emplace_back(popped);
+      next.axis = axis, next.ranks[axis] = rank;
+      next.score += lists_[item]->found[rank].score - lists_[item]->found[rank - 1].score;
+      std::push_heap(queue.begin(), queue.end());
+    }
+  }
+
+  Yield yield(const Derivation& derivation, uint32_t item) {
+    Yield yield;
+    for (uint32_t symbol : symbols(*derivation.step, item)) {
+      if (target::is_variable(symbol)) {
+        const uint32_t i = target::variable_index(symbol), child = derivation.step->items[i];
+        reach(child, derivation.ranks[i]);
+        yield.append(lists_[child]->found[derivation.ranks[i]].yield);
+      } else {
+        yield.append(Yield::of_word(symbol));
+      }
+    }
+    return yield;
+  }
+
+  // The step's target side, with words numbered as in the output.
+  const std::vector<uint32_t>& symbols(const Chart::Step& step, uint32_t item) {
+    const auto [entry, is_new] = symbols_.try_emplace(&step);
+    std::vector<uint32_t>& symbols = entry->second;
+    if (!is_new) return symbols;
+    if (!step.edge || step.edge->kind == RuleGraph::kGlue) {
+      for (int i = 0; i < step.arity(); ++i) symbols.push_back(target::variable(i));
+    } else if (step.edge->kind == RuleGraph::kCopy) {
+      symbols.push_back(out_.words.add(node_of(item).label));
+    } else {
+      for (uint32_t symbol : table_.target(step.option->rule, step.arity()))
+        symbols.push_back(target::is_variable(symbol) ? symbol : out_.words.add(table_.names.target_words[symbol]));
+    }
+    return symbols;
+  }
+
+  void write(uint32_t item, uint32_t rank, double* features) {
+    const Derivation& derivation = lists_[item]->found[rank];
+    const Chart::Step& step = *derivation.step;
+    features[kLm] += step.option->lm + step.lm;
+    features[kLmUnknown] += step.option->lm_unknown;
+    if (step.edge) {
+      features[kParse] += step.edge->parse;
+      features[kGlued] += step.edge->kind == RuleGraph::kGlue;
+      double* feature = features + kFirstRuleFeature;
+      if (step.edge->kind == RuleGraph::kRules)
+        for (float value : table_.features(step.option->rule)) *feature++ += value;
+    }
+    for (uint32_t symbol : symbols(step, item)) {
+      const uint32_t i = target::variable_index(symbol);
+      if (target::is_variable(symbol))
+        write(step.items[i], derivation.ranks[i], features);
+      else
+        out_.tokens.push_back(symbol);
+    }
+  }
+
+  int describe(uint32_t item, uint32_t rank) {
+    const Derivation& derivation = lists_[item]->found[rank];
+    const Chart::Step& step = *derivation.step;
+    const RuleGraph::Node& node = node_of(item);
+    Translations::Application rule{"", write_target(out_.words, symbols(step, item)), node.begin, node.end, {}};
+    if (step.edge->kind == RuleGraph::kRules) {
+      rule.source = write_source(table_, step.edge->source).text;
+    } else if (step.edge->kind == RuleGraph::kCopy) {
+      rule.source = rule.target;
+    } else {
+      rule.source = node.label + " (";
+      for (int i = 0; i < step.arity(); ++i)
+        rule.source += " x" + std::to_string(i) + ':' + graph_.nodes[step.edge->tails[i]].label;
+      rule.source += " )";
+    }
+    for (int i = 0; i < step.arity(); ++i) rule.children.push_back(describe(step.items[i], derivation.ranks[i]));
+    out_.derivation.push_back(std::move(rule));
+    return out_.derivation.size() - 1;
+  }
+
+  const RuleGraph::Node& node_of(uint32_t item) const { return graph_.nodes[chart_.items[item].node]; }
+
+  const RuleGraph& graph_;
+  const RuleTable& table_;
+  const Chart& chart_;
+  const size_t width_;
+  std::vector<std::unique_ptr<List>> lists_;
+  std::unordered_map<const Chart::Step*, std::vector<uint32_t>> symbols_;
+  Translations out_;
+};
+
+}  // namespace
+
+Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count) {
+  if (graph.nodes.empty()) return {{}, {}, {0, 0}, std::vector<double>(options.weights.size()), {0}, {}};
+  options.trim();
+  const Chart chart = search(graph, options, beam);
+  return KBest(graph, options.model, chart).best(count);
+}
+
+}  // namespace f2s

@@ -1,0 +1,33 @@
+// The best derivations of a chart, found lazily (Huang and Chiang 2005), each with a different string.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "f2s/decode/search.hpp"
+
+namespace f2s {
+
+// One sentence's translations, best first, as f2s.decode.nbest.NBestList holds them.
+struct Translations {
+  // One rule of a derivation.
+  struct Application {
+    std::string source, target;  // In Travatar's notation.
+    int begin, end;
+    std::vector<int> children;  // For each variable, the application that fills it.
+  };
+
+  Vocabulary words;
+  std::vector<int32_t> tokens;
+  std::vector<int64_t> offsets{0};
+  std::vector<double> features;
+  std::vector<double> scores;            // As search added them up.
+  std::vector<Application> derivation;  // Of the best translation, with its top rule last.
+};
+
+// Gives at least one translation and at most `count`. An empty sentence has one, which is empty.
+Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count);
+
+}  // namespace f2s

@@ -1,0 +1,76 @@
+#include "f2s/decode/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+
+
+namespace f2s {
+
+Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path)
+    : table(std::move(rules)), lm(LmScorer::load(lm_path)), features{"lm", "lmunk", "parse", "unk"} {
+  const TableNames& names = table->names;
+  for (uint32_t word = 0; word < names.target_words.size(); ++word)
+    lm_words.push_back(lm->index(names.target_words[word]));
+  for (uint32_t id = 0; id < names.features.size(); ++id) features.push_back(names.features[id]);
+}
+
+Options::Options(const Model& model, std::vector<double> vector) : model(model), weights(std::move(vector)) {
+  const LmScorer& lm = *model.lm;
+  sentence_ = {0, float(weights[kLm] * lm.end_score), lm.end_score, 0, {{-1, lm.begin_state}, {0, {}}, {-1, lm.end_state}}};
+  const uint32_t variables[] = {target::variable(0), target::variable(1)};
+  for (size_t arity : {1, 2}) glue_[arity - 1] = scored(0, {variables, arity}, weights[kGlued]);
+}
+
+Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
+  if (edge.kind == RuleGraph::kGlue) return {&glue_[edge.arity - 1], 1};
+  const uint32_t word = edge.kind == RuleGraph::kCopy ? model.lm->index(head.label) : 0;
+  const uint32_t id = keys_.add(edge.kind == RuleGraph::kCopy ? pack(UINT32_MAX, word) : pack(edge.arity, edge.source.bits));
+  if (id < cached_.size()) return cached_[id];
+
+  std::vector<Option>& options = cached_.emplace_back();
+  if (edge.kind == RuleGraph::kCopy) {
+    options.push_back(scored(0, {&word, 1}, 0));
+  } else {
+    const auto [begin, end] = model.table->rules(edge.source);
+    std::vector<uint32_t> symbols;
+    options.reserve(end - begin);
+    for (uint32_t rule = begin; rule < end; ++rule) {
+      symbols.clear();
+      for (uint32_t symbol : model.table->target(rule, edge.arity))
+        symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
+      const Span<float> values = model.table->features(rule);
+      const double score = std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
+      model.table->require(std::isfinite(score));
+      options.push_back(scored(rule, symbols, score));
+    }
+    std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
+  }
+  held_ += options.size();
+  return options;
+}
+
+// `symbols` are variables and the language model's words.
+Option Options::scored(uint32_t rule, Span<uint32_t> symbols, double score) const {
+  Option option{rule};
+  for (const uint32_t* at = symbols.begin(); at != symbols.end();) {
+    if (target::is_variable(*at)) {
+      option.pieces.push_back({int(target::variable_index(*at++)), {}});
+    } else {
+      const uint32_t* end = std::find_if(at, symbols.end(), target::is_variable);
+      option.lm += model.lm->score({at, size_t(end - at)}, option.pieces.emplace_back(Option::Piece{-1, {}}).run);
+      option.lm_unknown += std::count(at, end, LmScorer::kUnknown);
+      at = end;
+    }
+  }
+  option.score = score + weights[kLm] * option.lm + weights[kLmUnknown] * option.lm_unknown;
+  return option;
+}
+
+void Options::trim() {
+  constexpr size_t kMostHeld = 100'000;
+  if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
+}
+
+}  // namespace f2s

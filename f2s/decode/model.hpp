@@ -1,0 +1,62 @@
+// The linear model: rules, a language model and weights, and the options that they give each edge.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "f2s/decode/matching.hpp"
+#include "lm/scorer.hpp"
+
+namespace f2s {
+
+// A feature vector holds these, and then the rule table's features.
+enum Feature { kLm, kLmUnknown, kParse, kGlued, kFirstRuleFeature };
+
+struct Model {
+  Model(std::shared_ptr<const RuleTable> table, const std::string& lm_path);
+
+  std::shared_ptr<const RuleTable> table;
+  std::unique_ptr<LmScorer> lm;
+  std::vector<uint32_t> lm_words;  // The language model's number for each target word.
+  std::vector<std::string> features;
+};
+
+// One way to translate an edge: variables, and runs of words that the language model has already scored.
+struct Option {
+  struct Piece {
+    int variable;  // Or -1, for a run.
+    LmState run;
+  };
+
+  uint32_t rule;  // In the table, for an edge of kind kRules.
+  float score = 0, lm = 0;
+  uint32_t lm_unknown = 0;
+  std::vector<Piece> pieces;
+};
+
+// Works out options when first asked, and keeps them from sentence to sentence. One thread uses one.
+class Options {
+ public:
+  Options(const Model& model, std::vector<double> weights);
+
+  // Best first. They stay valid until trim().
+  Span<Option> of(const RuleGraph::Edge& edge, const RuleGraph::Node& head);
+  // The option that puts sentence boundaries around one variable.
+  const Option& sentence() const { return sentence_; }
+  // Frees memory if much is held.
+  void trim();
+
+  const Model& model;
+  const std::vector<double> weights;
+
+ private:
+  Option scored(uint32_t rule, Span<uint32_t> symbols, double score) const;
+
+  Option sentence_, glue_[2];
+  KeyIndex keys_;
+  std::vector<std::vector<Option>> cached_;
+  size_t held_ = 0;
+};
+
+}  // namespace f2s

@@ -1,0 +1,48 @@
+// Cube pruning (Chiang 2007) in two passes.
+//
+// A narrow first pass finds how far the best derivation through each node falls short of the best overall.
+// The second gives each node only what is left of the beam after that, so its work goes where it can matter.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "f2s/decode/model.hpp"
+
+namespace f2s {
+
+struct Beam {
+  int pop_limit;  // The most hypotheses that a node tries.
+  double width;   // How far a derivation may fall below the best, in units of the model's score.
+};
+
+// The hypotheses that search kept, as a hypergraph.
+struct Chart {
+  // An option applied to one item for each of its variables.
+  struct Step {
+    const RuleGraph::Edge* edge;  // Null in the last step, which adds the sentence boundaries.
+    const Option* option;
+    float score;  // Of the best derivation that ends with this step.
+    float lm;     // What joining the pieces added.
+    std::array<uint32_t, kMaxVariables> items;
+    uint32_t next;  // Another step that gives the same item, or kNone.
+
+    int arity() const { return edge ? edge->arity : 1; }
+  };
+  // The translations of a node that the language model cannot tell apart from outside.
+  struct Item {
+    LmState state;
+    float score;
+    int node;
+    uint32_t first_step;
+  };
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  std::vector<Step> steps;
+  std::vector<Item> items;  // The last is the whole sentence.
+};
+
+// The graph must have nodes. The chart points into the graph and the options.
+Chart search(const RuleGraph& graph, Options& options, const Beam& beam);
+
+}  // namespace f2s

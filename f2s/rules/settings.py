@@ -1,0 +1,17 @@
+from pydantic import Field
+
+from f2s._native.rules import MAX_VARIABLES
+from f2s.settings import Settings
+
+
+class RuleSettings(Settings):
+    compose: int = Field(5, ge=1, le=10)
+    """The most minimal rules that are composed into one."""
+    variables: int = Field(2, ge=1, le=MAX_VARIABLES)
+    """The most variables in a rule."""
+    words: int = Field(10, ge=1, le=100)
+    """The most words on each side of a rule."""
+    targets: int = Field(20, ge=1)
+    """The most translations that a source side keeps."""
+    word_backoff: int = Field(10, ge=0)
+    """The most translations that a word keeps for tags under which it has no rule. Travatar has none."""

@@ -1,0 +1,239 @@
+// The file is a 16-byte magic string, an 8-byte version, and then arrays in the order of TableBuilder::write.
+// Each array is its size in bytes, as 8 bytes, and its items, padded to a multiple of 8. All is little-endian.
+#include "f2s/rules/table.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <utility>
+
+#include "f2s/native/error.hpp"
+#include "f2s/native/parallel.hpp"
+
+namespace f2s {
+namespace {
+
+constexpr uint64_t kVersion = 1;
+
+class ArrayWriter {
+ public:
+  explicit ArrayWriter(const std::string& path) : file_(path, std::ios::binary) {
+    file_.write(RuleTable::kMagic.data(), 16);
+    put(kVersion);
+  }
+
+  // Writes the `count` items that `fill` passes to put().
+  template <class T, class Fill>
+  void array(size_t count, Fill fill) {
+    const uint64_t bytes = count * sizeof(T);
+    put(bytes);
+    fill();
+    file_.write("\0\0\0\0\0\0\0", -bytes % 8);
+    check_interrupt();
+  }
+  template <class T>
+  void array(const std::vector<T>& items) {
+    array<T>(items.size(), [&] { put(Span<T>(items)); });
+  }
+  void array(const Vocabulary& words) {
+    std::vector<char> lines;
+    for (uint32_t id = 0; id < words.size(); ++id) {
+      lines.insert(lines.end(), words[id].begin(), words[id].end());
+      lines.push_back('\n');
+    }
+    array(lines);
+  }
+  template <class T>
+  void put(Span<T> items) {
+    file_.write(reinterpret_cast<const char*>(items.begin()), items.size() * sizeof(T));
+  }
+  template <class T>
+  void put(const T& item) {
+    put(Span<T>(&item, 1));
+  }
+  void close() {
+    file_.close();
+    if (!file_) throw UserError(std::string("cannot write the rule table: ") + std::strerror(errno));
+  }
+
+ private:
+  std::ofstream file_;
+};
+
+// A counting sort: the items in order of their groups, and where each group begins.
+struct Grouping {
+  template <class GroupOf>
+  Grouping(size_t items, size_t groups, GroupOf group_of) : order(items), begins(groups + 2) {
+    for (size_t item = 0; item < items; ++item) ++begins[group_of(item) + 2];
+    std::partial_sum(begins.begin(), begins.end(), begins.begin());
+    for (size_t item = 0; item < items; ++item) order[begins[group_of(item) + 1]++] = item;
+    begins.pop_back();
+  }
+  std::vector<uint32_t> order, begins;
+};
+
+size_t arc_group(Fragment parent, size_t labels) {
+  return parent.index() + (parent.kind() == Fragment::kBranch ? labels : 0);
+}
+
+}  // namespace
+
+void TableBuilder::add(Fragment source, const Rule& rule, Span<float> features) {
+  while (columns_.size() < features.size()) columns_.emplace_back(size());
+  for (size_t i = 0; i < features.size(); ++i) columns_[i].push_back(features[i]);
+  sources_.push_back(source.index());
+  rules_.push_back(rule);
+}
+
+void TableBuilder::write(const std::string& path) const {
+  ArrayWriter out(path);
+  for (const Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features})
+    out.array(*words);
+
+  // Only the branches that some rule needs are kept. A branch comes after its parts.
+  std::vector<bool> needed(branches_.size());
+  for (uint32_t source : sources_) needed[source] = true;
+  for (uint32_t id = needed.size(); id-- > 0;) {
+    const Branch parts = branch({id});
+    for (Fragment part : {parts.parent, parts.child})
+      if (needed[id] && part.kind() == Fragment::kBranch) needed[part.index()] = true;
+  }
+  std::vector<uint32_t> renumbered(needed.size());
+  std::vector<Branch> kept;
+  for (uint32_t id = 0; id < needed.size(); ++id) {
+    if (!needed[id]) continue;
+    renumbered[id] = kept.size();
+    Branch& parts = kept.emplace_back(branch({id}));
+    for (Fragment* part : {&parts.parent, &parts.child})
+      if (part->kind() == Fragment::kBranch) part->bits = renumbered[part->index()];
+  }
+  out.array(kept);
+
+  {
+    const size_t labels = names.labels.size();
+    const Grouping by_parent(kept.size(), labels + kept.size(),
+                             [&](size_t id) { return arc_group(kept[id].parent, labels); });
+    std::vector<RuleTable::Arc> arcs;
+    arcs.reserve(kept.size());
+    for (uint32_t id : by_parent.order) arcs.push_back({kept[id].child, {id}});
+    for (size_t group = 0; group + 1 < by_parent.begins.size(); ++group)
+      std::sort(arcs.begin() + by_parent.begins[group], arcs.begin() + by_parent.begins[group + 1],
+                [](const auto& a, const auto& b) { return a.child < b.child; });
+    out.array(by_parent.begins);
+    out.array(arcs);
+  }
+
+  const Grouping by_source(size(), kept.size(), [&](size_t rule) { return renumbered[sources_[rule]]; });
+  out.array(by_source.begins);
+  out.array<Rule>(size(), [&] {
+    for (uint32_t rule : by_source.order) out.put(rules_[rule]);
+  });
+  out.array<float>(size() * names.features.size(), [&] {
+    std::vector<float> row(names.features.size());
+    for (uint32_t rule : by_source.order) {
+      for (size_t i = 0; i < columns_.size(); ++i) row[i] = columns_[i][rule];
+      out.put(Span<float>(row));
+    }
+  });
+  for (const SequenceIndex* sequences : {&targets, &links}) {
+    out.array(sequences->begins);
+    out.array(sequences->items);
+  }
+  out.close();
+}
+
+RuleTable::RuleTable(const std::string& path) : path_(path) {
+  const int file = open(path.c_str(), O_RDONLY);
+  const size_t size = file < 0 ? 0 : lseek(file, 0, SEEK_END);
+  void* const map = file < 0 ? MAP_FAILED : mmap(nullptr, std::max<size_t>(size, 1), PROT_READ, MAP_SHARED, file, 0);
+  const std::string reason = std::strerror(errno);
+  close(file);
+  if (map == MAP_FAILED) throw UserError("cannot read " + path + ": " + reason);
+  map_.reset(static_cast<const char*>(map), [=](const char*) { munmap(map, std::max<size_t>(size, 1)); });
+
+  size_t at = 0;
+  const auto take = [&](uint64_t bytes) {
+    if (at > size || bytes > size - at) throw UserError(path + " is truncated: copy it again, or train again");
+    return map_.get() + std::exchange(at, at + (bytes + 7) / 8 * 8);
+  };
+  const auto number = [&] { return *reinterpret_cast<const uint64_t*>(take(8)); };
+  const auto array = [&](auto& items) {
+    using Item = std::remove_reference_t<decltype(items[0])>;
+    const uint64_t bytes = number();
+    items = {reinterpret_cast<Item*>(take(bytes)), bytes / sizeof(Item)};
+  };
+  require(std::string_view(take(16), kMagic.size()) == kMagic);
+  if (const uint64_t version = number(); version != kVersion)
+    throw UserError(path + " has format version " + std::to_string(version) + ", and this f2s reads version " +
+                    std::to_string(kVersion) + ": install a newer f2s");
+  for (Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features}) {
+    Span<char> lines;
+    array(lines);
+    for (const char *begin = lines.begin(), *end; begin != lines.end(); begin = end + 1) {
+      end = std::find(begin, lines.end(), '\n');
+      require(end != lines.end());
+      words->add({begin, size_t(end - begin)});
+    }
+  }
+  array(branches_), array(arc_begins_), array(arcs_);
+  array(rule_begins_), array(rules_), array(features_);
+  array(target_begins_), array(targets_), array(link_begins_), array(links_);
+  take(0);
+  require(at == size && features_.size() == rules_.size() * names.features.size());
+}
+
+void RuleTable::require(bool sound) const {
+  if (!sound) throw UserError(path_ + " is damaged: copy it again, or train again");
+}
+
+RuleTable::Range RuleTable::range(Span<uint32_t> begins, size_t i, size_t limit) const {
+  require(i + 1 < begins.size() && begins[i] <= begins[i + 1] && begins[i + 1] <= limit);
+  return {begins[i], begins[i + 1]};
+}
+
+Span<RuleTable::Arc> RuleTable::arcs(Fragment parent) const {
+  const auto [begin, end] = range(arc_begins_, arc_group(parent, names.labels.size()), arcs_.size());
+  return {arcs_.begin() + begin, end - begin};
+}
+
+Branch RuleTable::branch(Fragment fragment) const {
+  require(fragment.bits < branches_.size());
+  const Branch parts = branches_[fragment.bits];
+  for (Fragment part : {parts.parent, parts.child}) require(part.kind() != Fragment::kBranch || part < fragment);
+  return parts;
+}
+
+RuleTable::Range RuleTable::rules(Fragment source) const { return range(rule_begins_, source.bits, size()); }
+
+Span<float> RuleTable::features(uint32_t number) const {
+  const size_t width = names.features.size();
+  return {features_.begin() + number * width, width};
+}
+
+Span<uint32_t> RuleTable::target(uint32_t number, size_t variables) const {
+  const auto [begin, end] = range(target_begins_, rules_[number].target, targets_.size());
+  const Span<uint32_t> symbols(targets_.begin() + begin, end - begin);
+  for (uint32_t symbol : symbols)
+    require(symbol < names.target_words.size() || target::variable_index(symbol) < variables);
+  require(size_t(std::count_if(symbols.begin(), symbols.end(), target::is_variable)) == variables);
+  return symbols;
+}
+
+Span<uint32_t> RuleTable::links(uint32_t number) const {
+  const auto [begin, end] = range(link_begins_, rules_[number].links, links_.size());
+  return {links_.begin() + begin, end - begin};
+}
+
+const std::string& RuleTable::name(Fragment leaf) const {
+  const Vocabulary& words = leaf.kind() == Fragment::kWord ? names.source_words : names.labels;
+  require(leaf.index() < words.size());
+  return words[leaf.index()];
+}
+
+}  // namespace f2s

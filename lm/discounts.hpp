@@ -1,0 +1,34 @@
+// Modified Kneser-Ney discounts (Chen and Goodman 1998), for n-grams and for rules.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace f2s {
+
+class Discounts {
+ public:
+  Discounts() = default;
+
+  // seen[k] is how many events were seen k times. Where that leaves a discount undefined, or not above 0,
+  // all three fall back to 0.5, 1 and 1.5.
+  explicit Discounts(const std::array<uint64_t, 5>& seen) {
+    std::array<double, 4> values{};
+    for (int k = 1; k <= 3; ++k) {
+      if (seen[k] == 0 || seen[k + 1] == 0) return;
+      values[k] = k - (k + 1.0) * seen[1] / (seen[1] + 2.0 * seen[2]) * seen[k + 1] / seen[k];
+      if (values[k] <= 0) return;
+    }
+    values_ = values, estimated = true;
+  }
+
+  double operator()(uint32_t count) const { return values_[std::min(count, 3u)]; }
+
+  bool estimated = false;
+
+ private:
+  std::array<double, 4> values_{0, 0.5, 1, 1.5};
+};
+
+}  // namespace f2s

@@ -1,0 +1,70 @@
+#include "lm/scorer.hpp"
+
+#include "f2s/native/error.hpp"
+#include "lm/left.hh"
+#include "lm/model.hh"
+#include "lm/spelling.hpp"
+
+namespace f2s {
+namespace {
+
+template <class Model>
+class KenLmScorer final : public LmScorer {
+ public:
+  KenLmScorer(const std::string& path, const lm::ngram::Config& config) : model_(path.c_str(), config) {
+    lm::ngram::RuleScore<Model> begin(model_, begin_state);
+    begin.BeginSentence();
+    begin.Finish();
+    const uint32_t end = model_.GetVocabulary().EndSentence();
+    end_score = score({&end, 1}, end_state);
+  }
+
+  uint32_t index(std::string_view word) const override { return model_.GetVocabulary().Index(lm_spelling(word)); }
+
+  float score(Span<uint32_t> words, LmState& state) const override {
+    lm::ngram::RuleScore<Model> rule(model_, state);
+    for (uint32_t word : words) rule.Terminal(word);
+    return rule.Finish();
+  }
+
+  float join(Span<const LmState*> runs, LmState& state) const override {
+    lm::ngram::RuleScore<Model> rule(model_, state);
+    if (!runs.empty()) rule.BeginNonTerminal(*runs[0]);
+    for (size_t i = 1; i < runs.size(); ++i) rule.NonTerminal(*runs[i]);
+    return rule.Finish();
+  }
+
+ private:
+  Model model_;
+};
+
+}  // namespace
+
+std::unique_ptr<LmScorer> LmScorer::load(const std::string& path) try {
+  using namespace lm::ngram;
+  Config config;
+  config.messages = nullptr;
+  config.load_method = util::LAZY;
+  ModelType type = PROBING;
+  RecognizeBinary(path.c_str(), type);
+  switch (type) {
+    case REST_PROBING:
+      return std::make_unique<KenLmScorer<RestProbingModel>>(path, config);
+    case TRIE:
+      return std::make_unique<KenLmScorer<TrieModel>>(path, config);
+    case QUANT_TRIE:
+      return std::make_unique<KenLmScorer<QuantTrieModel>>(path, config);
+    case ARRAY_TRIE:
+      return std::make_unique<KenLmScorer<ArrayTrieModel>>(path, config);
+    case QUANT_ARRAY_TRIE:
+      return std::make_unique<KenLmScorer<QuantArrayTrieModel>>(path, config);
+    default:
+      return std::make_unique<KenLmScorer<ProbingModel>>(path, config);
+  }
+} catch (const util::Exception& error) {
+  // KenLM's first line names the C++ function that threw. The rest names the fault.
+  const std::string message = error.what();
+  throw UserError(message.substr(message.find('\n') + 1));
+}
+
+}  // namespace f2s
