@@ -7,7 +7,7 @@ from f2s.text.punctuation import CLITICS, QUOTES, mark
 from f2s.text.segmenters import is_native
 from f2s.text.verbatim import NUMBER
 
-UNITS = frozenset("mm cm m km mg g kg t ml ha kW".split())
+UNITS = frozenset(["mm", "cm", "m", "km", "mg", "g", "kg", "t", "ml", "ha", "kW"])
 """Units that are written close up to a number, but have a space before them in English."""
 
 _MEASURE = regex.compile(rf"({NUMBER})({'|'.join(UNITS)})")

@@ -17,6 +17,7 @@ from f2s.text.punctuation import (
     PUNCTUATION,
     SENTENCE_ENDS,
     TRAILING,
+    WIDE_CONNECTORS,
     unmarked,
 )
 
@@ -52,6 +53,7 @@ def _touch(before: str, token: str) -> bool:
     return (
         before in LEADING
         or token in TRAILING
+        or not WIDE_CONNECTORS.isdisjoint((before, token))
         or (before in MARKED and MARKED[before][2])
         or (token in MARKED and MARKED[token][1])
         or (before in CURRENCIES and token[0].isdigit())

@@ -9,7 +9,7 @@ from f2s.text.punctuation import mark
 from f2s.text.verbatim import INITIALS
 
 _INITIALS = regex.compile(INITIALS)
-_MORE_ABBREVIATIONS = "Mt Jr Co Inc Ltd etc approx cf ca al vol Vol Fig".split()
+_MORE_ABBREVIATIONS = ["Mt", "Jr", "Co", "Inc", "Ltd", "etc", "approx", "cf", "ca", "al", "vol", "Vol", "Fig"]
 
 
 def tokenize_english(line: str) -> list[str]:

@@ -11,7 +11,7 @@ _INVISIBLE = regex.compile(
 )
 _BLANK = regex.compile(r"[\p{Cc}\p{Cs}\p{Z}]")
 _CURLY_APOSTROPHE = regex.compile(r"(?<=[A-Za-z0-9])’(?=[A-Za-z])")
-# Normalisation sorts each run of combining marks, in quadratic time. Unicode's own cure is to break long runs.
+# Normalisation sorts each run of combining marks, in quadratic time. Unicode's cure is to break long runs.
 _MANY_MARKS = regex.compile(r"\p{M}{30}(?=\p{M})")
 
 

@@ -1,7 +1,7 @@
 """Ordinary punctuation, and the marks that record its spacing.
 
 Most punctuation has one usual spacing. Dashes, slashes and straight quotes do not, so their tokens carry an
-`@` on each side that touched a word: `@-@` is a hyphen and `-` a dash, `"@` opens a quotation and `"` ends one.
+`@` on each side that touched a word: `@-@` is a hyphen and `-` a dash; `"@` opens a quotation, `"` ends one.
 """
 
 OPENERS = frozenset("([{“‘«¿¡（［｛「『【〔〈《〝")
@@ -10,10 +10,13 @@ QUOTES = frozenset("\"'")
 SENTENCE_ENDS = frozenset(".!?。．！？")
 COMMAS = frozenset(",;:、，；：")
 ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥"])
-CONNECTORS = frozenset([*"-/~‐‑–—―−－／～〜・·＝", "--", "---", "——", "――"])
+CONNECTORS = frozenset([*"-/~‐‑–—−", "--", "---"])
+WIDE_CONNECTORS = frozenset([*"―－／～〜・·＝", "——", "――"])
 CURRENCIES = frozenset("$£€¥￥")
 PERCENTS = frozenset("%％‰°℃")
-CLITICS = frozenset(form for end in "s t d m re ve ll".split() for form in (f"'{end}", f"'{end.upper()}"))
+CLITICS = frozenset(
+    ["'s", "'t", "'d", "'m", "'re", "'ve", "'ll", "'S", "'T", "'D", "'M", "'RE", "'VE", "'LL"]
+)
 
 TRAILING = CLOSERS | QUOTES | SENTENCE_ENDS | COMMAS | ELLIPSES | CLITICS
 """Tokens that follow a word without a space."""
@@ -28,7 +31,9 @@ MARKED = {
 LEADING = OPENERS | {f"{quote}@" for quote in QUOTES}
 """Tokens that the next word follows without a space."""
 
-PUNCTUATION = (LEADING | TRAILING | CONNECTORS | CURRENCIES | PERCENTS | set(MARKED) | {"``", "''"}) - CLITICS
+PUNCTUATION = (
+    LEADING.union(TRAILING, CONNECTORS, WIDE_CONNECTORS, MARKED, CURRENCIES, PERCENTS, ["``", "''"]) - CLITICS
+)
 
 
 def unmarked(token: str) -> str:

@@ -11,7 +11,16 @@ import regex
 
 from f2s.text.languages import CJK
 from f2s.text.lines import batched
-from f2s.text.punctuation import CLOSERS, COMMAS, CONNECTORS, LEADING, MARKED, QUOTES, SENTENCE_ENDS
+from f2s.text.punctuation import (
+    CLOSERS,
+    COMMAS,
+    CONNECTORS,
+    LEADING,
+    MARKED,
+    QUOTES,
+    SENTENCE_ENDS,
+    WIDE_CONNECTORS,
+)
 
 _NATIVE = regex.compile(f"[{CJK}]")
 _PUNCTUATION_STAND_INS = {
@@ -19,7 +28,7 @@ _PUNCTUATION_STAND_INS = {
     for stand_in, tokens in [
         ("、", COMMAS),
         ("。", SENTENCE_ENDS),
-        ("・", CONNECTORS | set(MARKED)),
+        ("・", CONNECTORS.union(WIDE_CONNECTORS, MARKED)),
         ("「", LEADING),
         ("」", CLOSERS | QUOTES),
     ]

@@ -31,7 +31,7 @@ _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
 
 
 def is_code(text: str) -> bool:
-    """Whether the punctuation in `text` shows it to be code, a URL or an address, which is not to be split."""
+    """Whether the punctuation in `text` shows it to be code, a URL or an address, not to be split."""
     return bool(_CODE.search(text) or EMOTICON.fullmatch(text))
 
 
