@@ -39,7 +39,7 @@ def read_treebank(
 
 
 def training_trees(paths: Iterable[Path], lang: str, encoding: str = "utf-8") -> Iterator[Forest]:
-    """Yield each tree once: some in our tokens, and the rest in other tokens that a grammar is likely to meet.
+    """Yield each tree once: some in our tokens, and the rest in other tokens that a grammar will meet.
 
     Every third English tree keeps its Penn tokens, and every second Japanese one has its inflection endings
     split off. Repeating a tree in both forms would double the training time and make rare words look common.

@@ -37,6 +37,7 @@ _PROSE = regex.compile(
 _SUFFIX = regex.compile(rf"{_CLITIC}|\.++|[!?]++|.")
 _ENTITY_END = regex.compile(r"&#?\w+;$")
 _INITIALS_FIRST = regex.compile(rf"{INITIALS}(?![\w.]*[_(])")
+_EQUALS_NAME = regex.compile(r"=\p{Lu}\p{Ll}[\p{L}-]*")
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -79,11 +80,13 @@ def _core(term: str) -> tuple[int, int]:
         first, last = core[0], core[-1]
         if (first in "\"'" and len(core) > 1) or (first in "([" and begin not in partners):
             begin += 1
+        elif len(core) > 1 and (first in ",)]" or _EQUALS_NAME.fullmatch(core)):
+            begin += 1
         elif core[-2:] in CLITICS:
             end -= 2
         elif core[-2:-1] == "\\" or _ENTITY_END.search(core) or (last in "\"'" and f"={last}" in core):
             break
-        elif last in ".,;:!?\"'" or (last in ")]" and end - 1 not in partners):
+        elif last in ".,;:!?\"'" or (last in "()[]" and end - 1 not in partners):
             end -= 1
         elif partners.get(begin) == end - 1 and len(core) > 2 and _is_prose_bracket(core):
             begin, end = begin + 1, end - 1

@@ -3,6 +3,7 @@
 import regex
 
 from f2s.text.chunks import chunks_of, split_term, stretches_of
+from f2s.text.english import is_abbreviation
 from f2s.text.punctuation import CLITICS, QUOTES, mark
 from f2s.text.segmenters import is_native
 from f2s.text.verbatim import NUMBER
@@ -12,7 +13,8 @@ UNITS = frozenset(["mm", "cm", "m", "km", "mg", "g", "kg", "t", "ml", "ha", "kW"
 
 _MEASURE = regex.compile(rf"({NUMBER})({'|'.join(UNITS)})")
 _NUMBER = regex.compile(rf"[-+]?{NUMBER}")
-_HAN = regex.compile(r"\p{Han}")
+_STRAY_PUNCTUATION = regex.compile(r"(?:.[:;~]|[年月日代紀纪頃時时）」』][-/])(?=[\w(\"])|./(?=\w[^/.]*+$)")
+"""A native character, then punctuation that would otherwise pass for the start of a number, path or code."""
 _LETTER = regex.compile(r"\p{L}")
 _INSIDE_WORDS = CLITICS | {"-", "/", "."}
 
@@ -36,14 +38,7 @@ def _split_chunk(chunk: str) -> list[str]:
         if not is_term:
             pieces.append(text)
             continue
-        # Straight after a word, these are the sentence's punctuation and do not begin a sign or a path.
-        if (
-            pieces
-            and len(text) > 1
-            and text[0] in "-/~:,."
-            and text[1] != text[0]
-            and _HAN.match(pieces[-1][-1])
-        ):
+        if pieces and _STRAY_PUNCTUATION.match(pieces[-1][-1] + text):
             pieces.append(text[0])
             text = text[1:]
         for piece in _rejoin_words(split_term(text)):
@@ -53,10 +48,10 @@ def _split_chunk(chunk: str) -> list[str]:
 
 
 def _rejoin_words(pieces: list[str]) -> list[str]:
-    """Undo the splits that English makes inside "well-known", "it's" and "a/b"."""
+    """Undo the splits that English makes inside "well-known", "it's" and "a/b", and keep "Dr." whole."""
     joined: list[str] = []
     for piece in pieces:
-        if joined and piece in CLITICS:
+        if joined and (piece in CLITICS or (piece == "." and is_abbreviation(joined[-1], ""))):
             joined[-1] += piece
         elif len(joined) > 1 and joined[-1] in _INSIDE_WORDS and _continues_run(joined[-2], piece):
             joined[-2:] = [joined[-2] + joined[-1] + piece]

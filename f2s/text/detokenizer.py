@@ -28,7 +28,7 @@ _ENGLISH_PUNCTUATION |= dict.fromkeys("「『《", '"@')
 _EXCLAMATIONS = regex.compile(r"[.!?！？]+")
 _WIDE_PUNCTUATION = regex.compile(rf"[[\u3000-\u303f\uff00-\uff65・“”‘’…‥—―·]--[{CJK}]]", regex.V1)
 _NATIVE = regex.compile(f"[{CJK}]")
-_SET_APART = regex.compile(r"[a-z_\\|@=<>\[\]&:]|[A-Z]{4}")
+_SET_APART = regex.compile(r"[a-z_\\|@=<>\[\]&:\p{Sm}]|[A-Z]{4}")
 
 
 def join_english(tokens: Sequence[str]) -> str:

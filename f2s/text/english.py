@@ -33,7 +33,7 @@ def _split_chunk(chunk: str, after: str) -> tuple[str, ...]:
     pieces = [piece for text, term in stretches_of(chunk) for piece in (split_term(text) if term else [text])]
     tokens: list[str] = []
     for piece, following in zip(pieces, [*pieces[1:], after], strict=True):
-        if piece == "." and tokens and _is_abbreviation(tokens[-1], following):
+        if piece == "." and tokens and is_abbreviation(tokens[-1], following):
             tokens[-1] += "."
             if following == "\n":  # This full stop also ends the sentence.
                 tokens.append(".")
@@ -42,7 +42,8 @@ def _split_chunk(chunk: str, after: str) -> tuple[str, ...]:
     return tuple(mark(tokens))
 
 
-def _is_abbreviation(word: str, following: str) -> bool:
+def is_abbreviation(word: str, following: str) -> bool:
+    """Whether a full stop belongs to `word`, given the text that follows it: "\\n" if the line ends."""
     always, before_numbers = _abbreviations()
     if word in before_numbers:
         return following[:1].isdigit()

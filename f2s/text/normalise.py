@@ -9,7 +9,8 @@ _UNUSUAL_WIDTH = regex.compile(rf"[{_WIDE}]++(?:[．，：／＿＠－]++[{_WIDE
 _INVISIBLE = regex.compile(
     r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\U000e0100-\U000e01ef]"
 )
-_BLANK = regex.compile(r"[\p{Cc}\p{Cs}\p{Z}]")
+# The last of these is the space in a wiki's page name, such as 3月1日_(旧暦).
+_BLANK = regex.compile(r"[\p{Cc}\p{Cs}\p{Z}]|_(?<=[\p{Han}\p{Hiragana}\p{Katakana}ー]_)(?=[(（])")
 _CURLY_APOSTROPHE = regex.compile(r"(?<=[A-Za-z0-9])’(?=[A-Za-z])")
 # Normalisation sorts each run of combining marks, in quadratic time. Unicode's cure is to break long runs.
 _MANY_MARKS = regex.compile(r"\p{M}{30}(?=\p{M})")
