@@ -1,0 +1,69 @@
+"""N-best lists merged for tuning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from f2s.decode.nbest import NBestList, Weights
+from f2s.errors import UserError
+from f2s.tune.metrics import Floats, Metric, References
+
+MAX_FEATURE = 1e30
+"""Beyond this, products of feature values could overflow."""
+
+
+class Pool:
+    """Each sentence's hypotheses, as features and statistics. Those alike in both are kept once."""
+
+    def __init__(self, references: Sequence[References], metric: Metric) -> None:
+        self.references = references
+        self.metric = metric
+        self.names: list[str] = []
+        """Every feature seen so far. It is 0 in a list that lacks it."""
+        self._rows = [np.empty((0, metric.size)) for _ in references]  # Statistics, then features.
+
+    def __len__(self) -> int:
+        return sum(map(len, self._rows))
+
+    def add(self, lists: Sequence[NBestList]) -> int:
+        """Merge in a list for each sentence, and return how many hypotheses were new."""
+        if len(lists) != len(self.references):
+            raise UserError(
+                f"there are {len(lists):,} n-best lists but references for {len(self.references):,} sentences"
+            )
+        before, size = len(self), self.metric.size
+        self.names = list(dict.fromkeys([*self.names, *(name for nbest in lists for name in nbest.names)]))
+        column = {name: size + index for index, name in enumerate(self.names)}
+        for sentence, (nbest, old) in enumerate(zip(lists, self._rows, strict=True)):
+            if not (abs(nbest.features) <= MAX_FEATURE).all():
+                raise UserError(
+                    f"n-best list {sentence} has a feature that is not a number within ±{MAX_FEATURE}"
+                )
+            rows = np.zeros((len(old) + len(nbest), size + len(self.names)))
+            rows[: len(old), : old.shape[1]] = old
+            rows[len(old) :, :size] = self.metric.statistics(nbest, self.references[sentence])
+            rows[len(old) :, [column[name] for name in nbest.names]] = nbest.features
+            # Single precision hides the order in which a decoder happened to add up a feature.
+            keys = (rows.astype(np.float32) + 0).view(f"V{4 * rows.shape[1]}").ravel()
+            self._rows[sentence] = rows[np.sort(np.unique(keys, return_index=True)[1])]
+        return len(self) - before
+
+    def tables(self) -> list[tuple[Floats, Floats]]:
+        """Each sentence's features and statistics, by hypothesis. A sentence with none has an empty one."""
+        if not len(self):
+            raise UserError("there are no hypotheses to tune on: every n-best list is empty")
+        size, nothing = self.metric.size, NBestList.of([[]], (), [()])
+        return [
+            (rows[:, size:], rows[:, :size])
+            if len(rows)
+            else (np.zeros((1, len(self.names))), self.metric.statistics(nothing, references))
+            for rows, references in zip(self._rows, self.references, strict=True)
+        ]
+
+    def score(self, weights: Weights) -> float:
+        """The metric, where each sentence takes its best hypothesis under these weights."""
+        vector = np.array([weights.get(name, 0.0) for name in self.names])
+        best = [
+            statistics[(features * vector).sum(axis=1).argmax()] for features, statistics in self.tables()
+        ]
+        return float(self.metric.score(np.sum(best, axis=0)))

@@ -1,0 +1,32 @@
+"""Settings of weight tuning."""
+
+from pydantic import Field, field_validator
+
+from f2s.settings import Settings
+
+
+class TuneSettings(Settings):
+    metric: str = "bleu"
+    """What to maximise: bleu, ribes, or a weighted sum such as 0.5*bleu+0.5*ribes."""
+    iterations: int = Field(default=10, ge=1)
+    """The most times that the development set is decoded."""
+    nbest: int = Field(default=200, ge=1)
+    """Hypotheses for each sentence in each iteration."""
+    restarts: int = Field(default=11, ge=0, le=1000)
+    """Searches from random points, besides the one from the current weights."""
+    smoothing: float = Field(default=0.05, ge=0, le=1)
+    """A line search averages the metric over this angle to each side, in radians. 0 takes the peak."""
+    penalty: float = Field(default=0.5, ge=0)
+    """Points of the metric that turning the weights by a right angle must gain, in one optimisation."""
+    tolerance: float = Field(default=0.05, ge=0)
+    """Tuning ends when new weights would gain no more than this many points on the merged lists."""
+    seed: int = Field(default=1, ge=0)
+    """Seeds the random points and directions."""
+
+    @field_validator("metric")
+    @classmethod
+    def _is_known(cls, metric: str) -> str:
+        from f2s.tune.metrics import parse_metric  # Here, so that reading settings does not load numpy.
+
+        parse_metric(metric)
+        return metric
