@@ -41,6 +41,12 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def remove_partial(folder: Path) -> None:
+    """Clear away what `atomic_path` left in a folder when its process was killed."""
+    for path in folder.glob(".partial-*"):
+        remove(path)
+
+
 def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Refuse an output file that would replace one of the inputs, or a folder."""
     if output is None:

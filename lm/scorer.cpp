@@ -19,7 +19,9 @@ class KenLmScorer final : public LmScorer {
     end_score = score({&end, 1}, end_state);
   }
 
-  uint32_t index(std::string_view word) const override { return model_.GetVocabulary().Index(lm_spelling(word)); }
+  uint32_t index(std::string_view word) const override {
+    return model_.GetVocabulary().Index(lm_spelling(word));
+  }
 
   float score(Span<uint32_t> words, LmState& state) const override {
     lm::ngram::RuleScore<Model> rule(model_, state);

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,3 +13,5 @@ Encoding = Annotated[str, typer.Option(help="Encoding of the input text, such as
 Tokenized = Annotated[
     bool, typer.Option("--tokenized", help="The text is already split at spaces: leave it so.")
 ]
+Input = Annotated[Path | None, typer.Option("--input", "-i", help="Read this file, not standard input.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this file, not standard output.")]

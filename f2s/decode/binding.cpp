@@ -6,8 +6,8 @@
 namespace f2s {
 namespace {
 
-std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests, bool glue_everywhere,
-                                 int threads) {
+std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests,
+                                 bool glue_everywhere, int threads) {
   std::vector<RuleGraph> graphs(forests.size());
   parallel_for(forests.size(), threads,
                [&](size_t i, int) { graphs[i] = match_rules(*model.table, *forests[i], glue_everywhere); });
@@ -15,12 +15,13 @@ std::vector<RuleGraph> match_all(const Model& model, const std::vector<const For
 }
 
 std::vector<Translations> translate_all(const Model& model, const std::vector<const RuleGraph*>& graphs,
-                                        const std::vector<double>& weights, int pop_limit, double width, size_t count,
-                                        int threads) {
+                                        const std::vector<double>& weights, int pop_limit, double width,
+                                        size_t count, int threads) {
   if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1 || threads < 1)
     throw std::invalid_argument("expected a weight for each feature, and positive limits");
   for (const RuleGraph* graph : graphs)
-    if (graph->table != model.table.get()) throw std::invalid_argument("the graph was matched by another model");
+    if (graph->table != model.table.get())
+      throw std::invalid_argument("the graph was matched by another model");
   std::vector<Options> options(threads, Options(model, weights));
   std::vector<Translations> results(graphs.size());
   parallel_for(graphs.size(), threads, [&](size_t i, int worker) {
@@ -36,7 +37,8 @@ const Submodule submodule("decode", [](py::module_& module) {
       .def_property_readonly("words",
                              [](const Translations& self) {
                                py::list words;
-                               for (uint32_t id = 0; id < self.words.size(); ++id) words.append(self.words[id]);
+                               for (uint32_t id = 0; id < self.words.size(); ++id)
+                                 words.append(self.words[id]);
                                return words;
                              })
       .def_property_readonly("tokens", [](const Translations& self) { return to_array(self.tokens); })
@@ -54,8 +56,8 @@ const Submodule submodule("decode", [](py::module_& module) {
       .def(py::init<std::shared_ptr<RuleTable>, std::string>(), "table"_a, "lm"_a, ReleaseGil())
       .def_readonly("features", &Model::features)
       .def("match", &match_all, "forests"_a, "glue_everywhere"_a, "threads"_a, ReleaseGil())
-      .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a, "threads"_a,
-           ReleaseGil());
+      .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
+           "threads"_a, ReleaseGil());
 });
 
 }  // namespace

@@ -1,11 +1,10 @@
 """The decoder: forests in, n-best lists out."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from f2s._native.decode import Model, RuleGraph
 from f2s.decode.nbest import NBestList, Weights
@@ -13,9 +12,7 @@ from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Forest
-from f2s.text.lines import COMPRESSED, read_lines
-
-MAX_NBEST = 1_000_000
+from f2s.text.lines import COMPRESSED, read_lines, write_lines
 
 
 @dataclass(frozen=True)
@@ -76,10 +73,9 @@ class Decoder:
 
 
 def _load_model(table: RuleTable, lm: Path) -> Model:
-    with located(lm):
-        if lm.suffix not in COMPRESSED:
-            return Model(table, os.fsencode(lm))
-        with NamedTemporaryFile() as plain, COMPRESSED[lm.suffix](lm) as compressed:
-            shutil.copyfileobj(compressed, plain)
-            plain.flush()
-            return Model(table, os.fsencode(plain.name))
+    with TemporaryDirectory() as folder:
+        plain = lm
+        if lm.suffix in COMPRESSED:
+            write_lines(plain := Path(folder) / "lm.arpa", read_lines(lm))
+        with located(lm):
+            return Model(table, os.fsencode(plain))

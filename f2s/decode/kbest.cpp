@@ -22,7 +22,11 @@ struct Yield {
 class KBest {
  public:
   KBest(const RuleGraph& graph, const Model& model, const Chart& chart)
-      : graph_(graph), table_(*model.table), chart_(chart), width_(model.features.size()), lists_(chart.items.size()) {}
+      : graph_(graph),
+        table_(*model.table),
+        chart_(chart),
+        width_(model.features.size()),
+        lists_(chart.items.size()) {}
 
   Translations best(size_t count) {
     const uint32_t goal = chart_.items.size() - 1;
@@ -58,7 +62,8 @@ class KBest {
   bool reach(uint32_t item, uint32_t rank) {
     if (!lists_[item]) {
       std::vector<Derivation>& queue = (lists_[item] = std::make_unique<List>())->queue;
-      for (uint32_t step = chart_.items[item].first_step; step != Chart::kNone; step = chart_.steps[step].next)
+      for (uint32_t step = chart_.items[item].first_step; step != Chart::kNone;
+           step = chart_.steps[step].next)
         queue.push_back({&chart_.steps[step], {}, chart_.steps[step].score, 0, {}});
       std::make_heap(queue.begin(), queue.end());
     }
@@ -111,7 +116,8 @@ class KBest {
       symbols.push_back(out_.words.add(node_of(item).label));
     } else {
       for (uint32_t symbol : table_.target(step.option->rule, step.arity()))
-        symbols.push_back(target::is_variable(symbol) ? symbol : out_.words.add(table_.names.target_words[symbol]));
+        symbols.push_back(target::is_variable(symbol) ? symbol
+                                                      : out_.words.add(table_.names.target_words[symbol]));
     }
     return symbols;
   }
@@ -141,7 +147,8 @@ class KBest {
     const Derivation& derivation = lists_[item]->found[rank];
     const Chart::Step& step = *derivation.step;
     const RuleGraph::Node& node = node_of(item);
-    Translations::Application rule{"", write_target(out_.words, symbols(step, item)), node.begin, node.end, {}};
+    Translations::Application rule{
+        "", write_target(out_.words, symbols(step, item)), node.begin, node.end, {}};
     if (step.edge->kind == RuleGraph::kRules) {
       rule.source = write_source(table_, step.edge->source).text;
     } else if (step.edge->kind == RuleGraph::kCopy) {
@@ -152,7 +159,8 @@ class KBest {
         rule.source += " x" + std::to_string(i) + ':' + graph_.nodes[step.edge->tails[i]].label;
       rule.source += " )";
     }
-    for (int i = 0; i < step.arity(); ++i) rule.children.push_back(describe(step.items[i], derivation.ranks[i]));
+    for (int i = 0; i < step.arity(); ++i)
+      rule.children.push_back(describe(step.items[i], derivation.ranks[i]));
     out_.derivation.push_back(std::move(rule));
     return out_.derivation.size() - 1;
   }

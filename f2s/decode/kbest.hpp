@@ -23,7 +23,7 @@ struct Translations {
   std::vector<int32_t> tokens;
   std::vector<int64_t> offsets{0};
   std::vector<double> features;
-  std::vector<double> scores;            // As search added them up.
+  std::vector<double> scores;           // As search added them up.
   std::vector<Application> derivation;  // Of the best translation, with its top rule last.
 };
 

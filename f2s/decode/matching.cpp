@@ -16,7 +16,8 @@ using Matches = std::vector<Match>;
 // Works up the forest. A node's matches are its label followed by one match of each tail of an edge.
 class Matcher {
  public:
-  Matcher(const RuleTable& table, const Forest& forest) : table_(table), forest_(forest), matches_(forest.nodes.size()) {
+  Matcher(const RuleTable& table, const Forest& forest)
+      : table_(table), forest_(forest), matches_(forest.nodes.size()) {
     for (int node = 0; node <= forest.root(); ++node) {
       check_interrupt();
       if (forest.is_word(node)) {
@@ -37,7 +38,8 @@ class Matcher {
     for (const Forest::Edge& edge : head.edges) {
       const std::vector<int>& tails = edge.tails;
       if (unmatched || (glue_everywhere && tails.size() == 2))
-        edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, edge.score, {tails.front(), tails.back()}});
+        edges.push_back(
+            {RuleGraph::kGlue, uint8_t(tails.size()), {}, edge.score, {tails.front(), tails.back()}});
     }
     return edges;
   }
@@ -77,9 +79,11 @@ class Matcher {
       if (arc->child < child->source) {
         arc = std::partition_point(arc, arcs.end(), [&](auto& next) { return next.child < child->source; });
       } else if (child->source < arc->child) {
-        child = std::partition_point(child, children.end(), [&](auto& next) { return next.source < arc->child; });
+        child =
+            std::partition_point(child, children.end(), [&](auto& next) { return next.source < arc->child; });
       } else {
-        table_.require(arc->result.kind() == Fragment::kBranch && parent.arity + child->arity <= kMaxVariables);
+        table_.require(arc->result.kind() == Fragment::kBranch &&
+                       parent.arity + child->arity <= kMaxVariables);
         Match& match = out.emplace_back(parent);
         match.source = arc->result;
         match.parse += child->parse;
@@ -109,7 +113,8 @@ class Matcher {
 
 RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, bool glue_everywhere) {
   if (unbinarised.length > kMaxSentenceWords)
-    throw UserError("a sentence has more words than the decoder's limit of " + std::to_string(kMaxSentenceWords));
+    throw UserError("a sentence has more words than the decoder's limit of " +
+                    std::to_string(kMaxSentenceWords));
   const Forest forest = binarise(unbinarised);
   Matcher matcher(table, forest);
   RuleGraph graph{&table, std::vector<RuleGraph::Node>(forest.nodes.size()), {}};
@@ -123,7 +128,8 @@ RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, bool gl
       }
     }
     const Forest::Node& original = forest.nodes[node];
-    graph.nodes[node] = {original.label, original.begin, original.end, first_edge, uint32_t(graph.edges.size())};
+    graph.nodes[node] = {original.label, original.begin, original.end, first_edge,
+                         uint32_t(graph.edges.size())};
   }
   graph.edges.shrink_to_fit();
   return graph;

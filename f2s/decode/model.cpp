@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-
-
 namespace f2s {
 
 Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path)
@@ -18,7 +16,11 @@ Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path)
 
 Options::Options(const Model& model, std::vector<double> vector) : model(model), weights(std::move(vector)) {
   const LmScorer& lm = *model.lm;
-  sentence_ = {0, float(weights[kLm] * lm.end_score), lm.end_score, 0, {{-1, lm.begin_state}, {0, {}}, {-1, lm.end_state}}};
+  sentence_ = {0,
+               float(weights[kLm] * lm.end_score),
+               lm.end_score,
+               0,
+               {{-1, lm.begin_state}, {0, {}}, {-1, lm.end_state}}};
   const uint32_t variables[] = {target::variable(0), target::variable(1)};
   for (size_t arity : {1, 2}) glue_[arity - 1] = scored(0, {variables, arity}, weights[kGlued]);
 }
@@ -26,7 +28,8 @@ Options::Options(const Model& model, std::vector<double> vector) : model(model),
 Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
   if (edge.kind == RuleGraph::kGlue) return {&glue_[edge.arity - 1], 1};
   const uint32_t word = edge.kind == RuleGraph::kCopy ? model.lm->index(head.label) : 0;
-  const uint32_t id = keys_.add(edge.kind == RuleGraph::kCopy ? pack(UINT32_MAX, word) : pack(edge.arity, edge.source.bits));
+  const uint32_t id =
+      keys_.add(edge.kind == RuleGraph::kCopy ? pack(UINT32_MAX, word) : pack(edge.arity, edge.source.bits));
   if (id < cached_.size()) return cached_[id];
 
   std::vector<Option>& options = cached_.emplace_back();
@@ -41,7 +44,8 @@ Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& hea
       for (uint32_t symbol : model.table->target(rule, edge.arity))
         symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
       const Span<float> values = model.table->features(rule);
-      const double score = std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
+      const double score =
+          std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
       model.table->require(std::isfinite(score));
       options.push_back(scored(rule, symbols, score));
     }
@@ -59,7 +63,8 @@ Option Options::scored(uint32_t rule, Span<uint32_t> symbols, double score) cons
       option.pieces.push_back({int(target::variable_index(*at++)), {}});
     } else {
       const uint32_t* end = std::find_if(at, symbols.end(), target::is_variable);
-      option.lm += model.lm->score({at, size_t(end - at)}, option.pieces.emplace_back(Option::Piece{-1, {}}).run);
+      option.lm +=
+          model.lm->score({at, size_t(end - at)}, option.pieces.emplace_back(Option::Piece{-1, {}}).run);
       option.lm_unknown += std::count(at, end, LmScorer::kUnknown);
       at = end;
     }

@@ -9,16 +9,19 @@
 namespace f2s {
 namespace {
 
-int kFirstPassPops = getenv("P1") ? atoi(getenv("P1")) : 10;
-double kEdgeShare = getenv("ES") ? atof(getenv("ES")) : 1;
+constexpr int kFirstPassPops = 20;
 
 class Search {
  public:
   Search(const RuleGraph& graph, Options& options)
-      : graph_(graph), options_(options), lm_weight_(options.weights[kLm]), nodes_(graph.nodes.size()),
+      : graph_(graph),
+        options_(options),
+        lm_weight_(options.weights[kLm]),
+        nodes_(graph.nodes.size()),
         edges_(graph.edges.size()) {
     for (const RuleGraph::Node& node : graph.nodes)
-      for (uint32_t e = node.first_edge; e < node.end_edge; ++e) edges_[e].options = options.of(graph.edges[e], node);
+      for (uint32_t e = node.first_edge; e < node.end_edge; ++e)
+        edges_[e].options = options.of(graph.edges[e], node);
   }
 
   void pass(int pop_limit) {
@@ -34,7 +37,7 @@ class Search {
     nodes_.back().width = width;
     for (size_t node = nodes_.size(); node-- > 0;) {
       for (uint32_t e = graph_.nodes[node].first_edge; e < graph_.nodes[node].end_edge; ++e) {
-        const float left = nodes_[node].width - kEdgeShare * (nodes_[node].best - edges_[e].best);
+        const float left = nodes_[node].width - (nodes_[node].best - edges_[e].best);
         edges_[e].live = left >= 0;
         for (int i = 0; i < graph_.edges[e].arity; ++i) {
           float& tail = nodes_[graph_.edges[e].tails[i]].width;
@@ -79,7 +82,8 @@ class Search {
 
     head.first_item = chart.items.size();
     KeyIndex states;
-    for (int pops = 0; pops < pop_limit && !queue_.empty() && queue_[0].first >= head.best - head.width; ++pops) {
+    for (int pops = 0; pops < pop_limit && !queue_.empty() && queue_[0].first >= head.best - head.width;
+         ++pops) {
       std::pop_heap(queue_.begin(), queue_.end());
       const Candidate popped = candidates_[queue_.back().second];
       queue_.pop_back();
@@ -115,7 +119,8 @@ class Search {
     Candidate& candidate = candidates_.emplace_back();
     candidate.step = step, candidate.axis = axis;
     score(candidate.step, candidate.state);
-    for (float* best : {&head.best, &state_of(*step.edge).best}) *best = std::max(*best, candidate.step.score);
+    for (float* best : {&head.best, &state_of(*step.edge).best})
+      *best = std::max(*best, candidate.step.score);
     queue_.emplace_back(candidate.step.score, candidates_.size() - 1);
     std::push_heap(queue_.begin(), queue_.end());
   }

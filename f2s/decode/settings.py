@@ -1,12 +1,21 @@
+from typing import Self
+
 from pydantic import Field
 
 from f2s.settings import Settings
 
+MAX_POP_LIMIT = 1_000_000
+MAX_NBEST = 100_000
+
 
 class SearchSettings(Settings):
-    pop_limit: int = Field(1000, ge=1, le=1_000_000)
+    pop_limit: int = Field(default=2000, ge=1, le=MAX_POP_LIMIT)
     """The most hypotheses that are tried at a node."""
-    beam: float = Field(6.0, ge=0)
+    beam: float = Field(default=6.0, ge=0)
     """How far a derivation may fall below the best, in powers of ten of the language model's probability."""
     glue_everywhere: bool = False
     """Let two neighbours be joined in order without a rule even where a rule applies."""
+
+    def narrowed(self) -> Self:
+        """The search for tuning, which decodes many times over."""
+        return self.model_copy(update={"pop_limit": max(self.pop_limit // 10, min(self.pop_limit, 50))})

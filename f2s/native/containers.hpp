@@ -88,7 +88,9 @@ class SequenceIndex {
     }
     return id;
   }
-  Span<uint32_t> operator[](uint32_t id) const { return {items.data() + begins[id], begins[id + 1] - begins[id]}; }
+  Span<uint32_t> operator[](uint32_t id) const {
+    return {items.data() + begins[id], begins[id + 1] - begins[id]};
+  }
   uint32_t size() const { return hashes_.size(); }
 
   std::vector<uint32_t> items, begins{0};

@@ -35,9 +35,16 @@ class SentenceExtractor {
  public:
   SentenceExtractor(const Forest& tree, Span<uint32_t> source, Span<uint32_t> target, const Links& links,
                     const RuleLimits& limits, RuleCounts& counts)
-      : tree_(tree), target_(target), links_(links), limits_(limits), counts_(counts),
-        spans_(tree.nodes.size()), cuts_(tree.nodes.size()), links_before_(target.size() + 1),
-        first_link_(tree.length + 1), target_positions_(target.size()) {
+      : tree_(tree),
+        target_(target),
+        links_(links),
+        limits_(limits),
+        counts_(counts),
+        spans_(tree.nodes.size()),
+        cuts_(tree.nodes.size()),
+        links_before_(target.size() + 1),
+        first_link_(tree.length + 1),
+        target_positions_(target.size()) {
     for (const auto& [i, j] : links) {
       spans_[i].include({j, j + 1, 1});
       ++links_before_[j + 1];
@@ -57,7 +64,8 @@ class SentenceExtractor {
       for (int tail : tails) span.include(spans_[tail]);
       // An unlinked target word belongs to the highest rule that it can.
       if (node == tree_.root()) span.begin = 0, span.end = target_.size();
-      const bool frontier = span.links > 0 && links_before_[span.end] - links_before_[span.begin] == span.links;
+      const bool frontier =
+          span.links > 0 && links_before_[span.end] - links_before_[span.begin] == span.links;
 
       std::vector<Cut> cuts{{Fragment::of(Fragment::kLabel, label)}};
       for (int tail : tails) cuts = extended(cuts, cuts_[tail]);
@@ -143,19 +151,21 @@ class SentenceExtractor {
 
 }  // namespace
 
-void RuleCounts::add(const Forest& forest, std::string_view target_line, Links links, const RuleLimits& limits) {
+void RuleCounts::add(const Forest& forest, std::string_view target_line, Links links,
+                     const RuleLimits& limits) {
   const std::vector<std::string_view> target_words = split_tokens(target_line);
   if (links.empty() || forest.length == 0) return;
   for (const auto& [i, j] : links)
     if (i < 0 || i >= forest.length || j < 0 || size_t(j) >= target_words.size())
-      throw UserError("the link " + std::to_string(i) + "-" + std::to_string(j) + " is out of range: the pair has " +
-                      std::to_string(forest.length) + " source and " + std::to_string(target_words.size()) +
-                      " target words, counted from 0");
+      throw UserError("the link " + std::to_string(i) + "-" + std::to_string(j) +
+                      " is out of range: the pair has " + std::to_string(forest.length) + " source and " +
+                      std::to_string(target_words.size()) + " target words, counted from 0");
   std::sort(links.begin(), links.end());
   links.erase(std::unique(links.begin(), links.end()), links.end());
 
   std::vector<uint32_t> source, target;
-  for (int i = 0; i < forest.length; ++i) source.push_back(table.names.source_words.add(forest.nodes[i].label));
+  for (int i = 0; i < forest.length; ++i)
+    source.push_back(table.names.source_words.add(forest.nodes[i].label));
   for (std::string_view word : target_words) target.push_back(table.names.target_words.add(word));
   lexicon.add(source, target, links);
   SentenceExtractor(binarise(best_tree(forest)), source, target, links, limits, *this).extract();

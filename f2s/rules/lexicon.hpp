@@ -34,7 +34,9 @@ class Lexicon {
   }
 
   uint32_t size() const { return counts_.size(); }
-  Entry operator[](uint32_t id) const { return {uint32_t(pairs_[id] >> 32), uint32_t(pairs_[id]), counts_[id]}; }
+  Entry operator[](uint32_t id) const {
+    return {uint32_t(pairs_[id] >> 32), uint32_t(pairs_[id]), counts_[id]};
+  }
 
   double count(uint32_t source, uint32_t target) const {
     const uint32_t id = pairs_.find(pack(source, target));
@@ -44,7 +46,9 @@ class Lexicon {
 
   // For each side: the sum over its words of ln of their mean probability given each other word and NULL.
   std::array<float, 2> weights(Span<uint32_t> source, Span<uint32_t> target) const {
-    const auto log_mean = [](double sum, size_t others) { return sum > 0 ? std::log(sum / (others + 1)) : -20; };
+    const auto log_mean = [](double sum, size_t others) {
+      return sum > 0 ? std::log(sum / (others + 1)) : -20;
+    };
     std::vector<double> source_sums;
     for (uint32_t word : source) source_sums.push_back(count(word, kNull) / total(kTarget, kNull));
     std::array<double, 2> weights{};

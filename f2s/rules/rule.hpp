@@ -13,8 +13,8 @@ constexpr std::string_view kAnyTag = "*";
 
 // A piece of source tree. Equal pieces have equal numbers, so matching one is a look-up for each child.
 //
-// NP ( x0:DT NN ( "cat" ) ) is built by starting from kLabel NP, and appending first kVariable DT and then the
-// fragment NN ( "cat" ). Each appending gives a kBranch.
+// NP ( x0:DT NN ( "cat" ) ) is built by starting from kLabel NP, and appending first kVariable DT and then
+// the fragment NN ( "cat" ). Each appending gives a kBranch.
 struct Fragment {
   enum Kind : uint32_t { kBranch, kLabel, kVariable, kWord };
   static Fragment of(Kind kind, uint32_t index) { return {kind << 30 | index}; }

@@ -17,7 +17,8 @@ using Occurrence = RuleCounts::Occurrence;
 template <class Iterator, class Key, class Visit>
 void for_each_run(Iterator begin, Iterator end, Key key, Visit visit) {
   while (begin != end) {
-    const Iterator run_end = std::find_if(begin, end, [&](const auto& item) { return key(item) != key(*begin); });
+    const Iterator run_end =
+        std::find_if(begin, end, [&](const auto& item) { return key(item) != key(*begin); });
     visit(begin, run_end);
     begin = run_end;
   }
@@ -29,7 +30,8 @@ class Scorer {
  public:
   Scorer(RuleCounts& counts, const ScoringOptions& options)
       : table_(counts.table), lexicon_(counts.lexicon), options_(options) {
-    for (const char* name : {"egfp", "fgep", "egfl", "fgel", "lfreq", "w", "p"}) table_.names.features.add(name);
+    for (const char* name : {"egfp", "fgep", "egfl", "fgel", "lfreq", "w", "p"})
+      table_.names.features.add(name);
     if (options.word_backoff > 0) table_.names.features.add("backoff");
   }
 
@@ -50,7 +52,8 @@ class Scorer {
     for_each_run(occurrences.begin(), occurrences.end(), source_key, [&](auto first, auto last) {
       rules_.clear();
       for_each_run(first, last, pair_key, [&](auto begin, auto end) {
-        Rule rule{begin->target, 0, float(end - begin), float(last - first), float(target_counts[begin->target])};
+        Rule rule{begin->target, 0, float(end - begin), float(last - first),
+                  float(target_counts[begin->target])};
         std::ptrdiff_t most = 0;
         for_each_run(begin, end, links_key, [&](auto from, auto to) {
           if (to - from > most) most = to - from, rule.links = from->links;
@@ -72,15 +75,17 @@ class Scorer {
     const auto source_key = [](const Lexicon::Entry& entry) { return entry.source; };
     for_each_run(entries.begin(), entries.end(), source_key, [&](auto begin, auto end) {
       rules_.clear();
-      const float seen = lexicon_.total(Lexicon::kSource, begin->source) + lexicon_.count(begin->source, Lexicon::kNull);
+      const float seen =
+          lexicon_.total(Lexicon::kSource, begin->source) + lexicon_.count(begin->source, Lexicon::kNull);
       for (auto entry = begin; entry != end; ++entry) {
         const size_t words = entry->target != Lexicon::kNull;
-        if (words == 0 && entry->count < kEvidence) continue;  // A rare word is not dropped for want of a link.
+        if (words == 0 && entry->count < kEvidence)
+          continue;  // A rare word is not dropped for want of a link.
         rules_.push_back({table_.targets.add({&entry->target, words}), table_.links.add({&only_link, words}),
-                          float(entry->count), seen,
-                          float(lexicon_.total(Lexicon::kTarget, entry->target))});
+                          float(entry->count), seen, float(lexicon_.total(Lexicon::kTarget, entry->target))});
       }
-      add_rules(table_.append(any_tag, Fragment::of(Fragment::kWord, begin->source)), options_.word_backoff, true);
+      add_rules(table_.append(any_tag, Fragment::of(Fragment::kWord, begin->source)), options_.word_backoff,
+                true);
     });
   }
 
@@ -92,8 +97,9 @@ class Scorer {
     check_interrupt();
     source_words_.clear();
     collect_words(source);
-    rules_.erase(std::remove_if(rules_.begin(), rules_.end(), [&](const Rule& rule) { return !is_faithful(rule); }),
-                 rules_.end());
+    rules_.erase(
+        std::remove_if(rules_.begin(), rules_.end(), [&](const Rule& rule) { return !is_faithful(rule); }),
+        rules_.end());
     if (rules_.size() > limit) keep_commonest(limit);
     for (const Rule& rule : rules_) {
       const std::vector<uint32_t>& words = target_words(rule);
@@ -115,7 +121,8 @@ class Scorer {
   void keep_commonest(size_t limit) {
     std::vector<std::tuple<float, std::string, size_t>> ranked;
     for (const Rule& rule : rules_)
-      ranked.emplace_back(-rule.count, write_target(table_.names.target_words, table_.targets[rule.target]) + " |||",
+      ranked.emplace_back(-rule.count,
+                          write_target(table_.names.target_words, table_.targets[rule.target]) + " |||",
                           ranked.size());
     std::partial_sort(ranked.begin(), ranked.begin() + limit, ranked.end());
     std::vector<Rule> kept;
@@ -130,7 +137,8 @@ class Scorer {
     for (uint32_t word : source_words_) {
       if (!options_.source_verbatim[word]) continue;
       const auto in_source = std::count(source_words_.begin(), source_words_.end(), word);
-      const auto copies = std::count(words.begin(), words.end(), names.target_words.find(names.source_words[word]));
+      const auto copies =
+          std::count(words.begin(), words.end(), names.target_words.find(names.source_words[word]));
       const auto translations = std::count_if(words.begin(), words.end(), [&](uint32_t other) {
         return names.target_words[other] != names.source_words[word] && is_translation(word, other);
       });
@@ -151,7 +159,8 @@ class Scorer {
   }
 
   bool is_translation(uint32_t source, uint32_t target) const {
-    const double most = std::max(lexicon_.total(Lexicon::kSource, source), lexicon_.total(Lexicon::kTarget, target));
+    const double most =
+        std::max(lexicon_.total(Lexicon::kSource, source), lexicon_.total(Lexicon::kTarget, target));
     return lexicon_.count(source, target) >= std::max<double>(kEvidence, 0.02 * most);
   }
 
@@ -166,7 +175,8 @@ class Scorer {
   const std::vector<uint32_t>& target_words(const Rule& rule) {
     const Span<uint32_t> symbols = table_.targets[rule.target];
     target_words_.clear();
-    std::remove_copy_if(symbols.begin(), symbols.end(), std::back_inserter(target_words_), target::is_variable);
+    std::remove_copy_if(symbols.begin(), symbols.end(), std::back_inserter(target_words_),
+                        target::is_variable);
     return target_words_;
   }
 

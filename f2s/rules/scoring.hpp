@@ -8,8 +8,8 @@
 namespace f2s {
 
 struct ScoringOptions {
-  size_t targets;        // The most that a source side keeps.
-  size_t word_backoff;   // The most translations that a word keeps under kAnyTag.
+  size_t targets;       // The most that a source side keeps.
+  size_t word_backoff;  // The most translations that a word keeps under kAnyTag.
   // For each word of the two vocabularies, whether it must pass through as typed.
   std::vector<bool> source_verbatim, target_verbatim;
 };

@@ -5,13 +5,13 @@ from f2s.settings import Settings
 
 
 class RuleSettings(Settings):
-    compose: int = Field(5, ge=1, le=10)
+    compose: int = Field(default=5, ge=1, le=10)
     """The most minimal rules that are composed into one."""
-    variables: int = Field(2, ge=1, le=MAX_VARIABLES)
+    variables: int = Field(default=2, ge=1, le=MAX_VARIABLES)
     """The most variables in a rule."""
-    words: int = Field(10, ge=1, le=100)
+    words: int = Field(default=10, ge=1, le=100)
     """The most words on each side of a rule."""
-    targets: int = Field(20, ge=1)
+    targets: int = Field(default=20, ge=1)
     """The most translations that a source side keeps."""
-    word_backoff: int = Field(10, ge=0)
+    word_backoff: int = Field(default=10, ge=0)
     """The most translations that a word keeps for tags under which it has no rule. Travatar has none."""

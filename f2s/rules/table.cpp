@@ -1,5 +1,6 @@
 // The file is a 16-byte magic string, an 8-byte version, and then arrays in the order of TableBuilder::write.
-// Each array is its size in bytes, as 8 bytes, and its items, padded to a multiple of 8. All is little-endian.
+// Each array is its size in bytes, as 8 bytes, and its items, padded to a multiple of 8. All is
+// little-endian. A vocabulary is an array of lines, and then its checksum.
 #include "f2s/rules/table.hpp"
 
 #include <fcntl.h>
@@ -20,6 +21,11 @@ namespace f2s {
 namespace {
 
 constexpr uint64_t kVersion = 1;
+
+uint64_t checksum(Span<char> bytes) {
+  return std::accumulate(bytes.begin(), bytes.end(), uint64_t(0),
+                         [](uint64_t sum, unsigned char byte) { return (sum + byte) * 0x100000001b3; });
+}
 
 class ArrayWriter {
  public:
@@ -48,6 +54,7 @@ class ArrayWriter {
       lines.push_back('\n');
     }
     array(lines);
+    put(checksum(lines));
   }
   template <class T>
   void put(Span<T> items) {
@@ -151,7 +158,8 @@ void TableBuilder::write(const std::string& path) const {
 RuleTable::RuleTable(const std::string& path) : path_(path) {
   const int file = open(path.c_str(), O_RDONLY);
   const size_t size = file < 0 ? 0 : lseek(file, 0, SEEK_END);
-  void* const map = file < 0 ? MAP_FAILED : mmap(nullptr, std::max<size_t>(size, 1), PROT_READ, MAP_SHARED, file, 0);
+  void* const map =
+      file < 0 ? MAP_FAILED : mmap(nullptr, std::max<size_t>(size, 1), PROT_READ, MAP_SHARED, file, 0);
   const std::string reason = std::strerror(errno);
   close(file);
   if (map == MAP_FAILED) throw UserError("cannot read " + path + ": " + reason);
@@ -159,7 +167,8 @@ RuleTable::RuleTable(const std::string& path) : path_(path) {
 
   size_t at = 0;
   const auto take = [&](uint64_t bytes) {
-    if (at > size || bytes > size - at) throw UserError(path + " is truncated: copy it again, or train again");
+    if (at > size || bytes > size - at)
+      throw UserError(path + " is truncated: copy it again, or train again");
     return map_.get() + std::exchange(at, at + (bytes + 7) / 8 * 8);
   };
   const auto number = [&] { return *reinterpret_cast<const uint64_t*>(take(8)); };
@@ -170,11 +179,12 @@ RuleTable::RuleTable(const std::string& path) : path_(path) {
   };
   require(std::string_view(take(16), kMagic.size()) == kMagic);
   if (const uint64_t version = number(); version != kVersion)
-    throw UserError(path + " has format version " + std::to_string(version) + ", and this f2s reads version " +
-                    std::to_string(kVersion) + ": install a newer f2s");
+    throw UserError(path + " has format version " + std::to_string(version) +
+                    ", and this f2s reads version " + std::to_string(kVersion) + ": install a newer f2s");
   for (Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features}) {
     Span<char> lines;
     array(lines);
+    require(number() == checksum(lines));
     for (const char *begin = lines.begin(), *end; begin != lines.end(); begin = end + 1) {
       end = std::find(begin, lines.end(), '\n');
       require(end != lines.end());
@@ -205,7 +215,8 @@ Span<RuleTable::Arc> RuleTable::arcs(Fragment parent) const {
 Branch RuleTable::branch(Fragment fragment) const {
   require(fragment.bits < branches_.size());
   const Branch parts = branches_[fragment.bits];
-  for (Fragment part : {parts.parent, parts.child}) require(part.kind() != Fragment::kBranch || part < fragment);
+  for (Fragment part : {parts.parent, parts.child})
+    require(part.kind() != Fragment::kBranch || part < fragment);
   return parts;
 }
 

@@ -30,8 +30,9 @@ class RuleReader {
  private:
   static void expect(bool sound, const char* fault) {
     if (!sound)
-      throw UserError(std::string("expected a rule such as NP ( x0:DT NN ( \"cat\" ) ) ||| x0 \"neko\" ||| p=1, but ") +
-                      fault);
+      throw UserError(
+          std::string("expected a rule such as NP ( x0:DT NN ( \"cat\" ) ) ||| x0 \"neko\" ||| p=1, but ") +
+          fault);
   }
   static bool is_quoted(std::string_view token) {
     return token.size() > 2 && token.front() == '"' && token.back() == '"';
@@ -43,7 +44,9 @@ class RuleReader {
     return token[0] == 'x' && parse_number(token.substr(1, token.find(':') - 1), number) ? number : -1;
   }
 
-  std::string_view peek(size_t ahead = 0) const { return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead] : ""; }
+  std::string_view peek(size_t ahead = 0) const {
+    return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead] : "";
+  }
   std::string_view next() { return at_ < tokens_.size() ? tokens_[at_++] : ""; }
   std::vector<std::string_view> column() {
     std::vector<std::string_view> tokens;
@@ -89,7 +92,8 @@ class RuleReader {
       }
     }
     expect(tokens_[at_ - 1] == "|||", "the features are missing");
-    expect(std::count(uses.begin(), uses.end(), 1) == variables_, "the target side does not use each variable once");
+    expect(std::count(uses.begin(), uses.end(), 1) == variables_,
+           "the target side does not use each variable once");
     return builder_.targets.add(symbols);
   }
 

@@ -78,9 +78,7 @@ def _core(term: str) -> tuple[int, int]:
     begin, end = 0, len(term)
     while begin < end and not EMOTICON.fullmatch(core := term[begin:end]):
         first, last = core[0], core[-1]
-        if (first in "\"'" and len(core) > 1) or (first in "([" and begin not in partners):
-            begin += 1
-        elif len(core) > 1 and (first in ",)]" or _EQUALS_NAME.fullmatch(core)):
+        if (first in "\"'" and len(core) > 1) or (first in "([" and begin not in partners) or (len(core) > 1 and (first in ",)]" or _EQUALS_NAME.fullmatch(core))):
             begin += 1
         elif core[-2:] in CLITICS:
             end -= 2

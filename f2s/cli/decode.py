@@ -1,0 +1,158 @@
+"""f2s extract, f2s decode and f2s tune"""
+
+import logging
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads
+from f2s.decode.settings import MAX_NBEST, SearchSettings
+from f2s.errors import UserError
+from f2s.files import check_output
+from f2s.rules.settings import RuleSettings
+from f2s.text.lines import batched, check_parallel, name_of, open_output, read_lines, split_tokens
+from f2s.tune.settings import TuneSettings
+
+commands = typer.Typer()
+logger = logging.getLogger(__name__)
+
+Rules = Annotated[
+    Path, typer.Option(help="A rule table: ours if its name ends in .bin, and otherwise Travatar's.")
+]
+Lm = Annotated[Path, typer.Option(help="An ARPA file or a KenLM binary.")]
+InputFormat = Annotated[Literal["penn", "egret"], typer.Option(help="Penn trees, or Egret forests.")]
+PopLimit = Annotated[int, typer.Option(help="The most hypotheses that are tried at a node.")]
+Beam = Annotated[
+    float, typer.Option(help="How far a derivation may fall below the best, in log10 of the LM.")
+]
+
+_RULES, _SEARCH, _TUNE = RuleSettings(), SearchSettings(), TuneSettings()
+
+
+@commands.command()
+def extract(
+    trees: Annotated[Path, typer.Argument(help="The source side, as Penn trees.")],
+    trg: Annotated[Path, typer.Argument(help="The target side, tokenised.")],
+    align: Annotated[Path, typer.Argument(help="Pharaoh links, source-target.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", help="Our format if the name ends in .bin, and otherwise Travatar's."),
+    ],
+    compose: Annotated[int, typer.Option(help="The most minimal rules composed into one.")] = _RULES.compose,
+    variables: Annotated[int, typer.Option(help="The most variables in a rule.")] = _RULES.variables,
+    words: Annotated[int, typer.Option(help="The most words on each side of a rule.")] = _RULES.words,
+    targets: Annotated[int, typer.Option(help="The most translations of a source side.")] = _RULES.targets,
+    word_backoff: Annotated[
+        int, typer.Option(help="The most back-off rules for a word. 0 gives Travatar's rules alone.")
+    ] = _RULES.word_backoff,
+    languages: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="SRC TRG", help="Keep URLs, numbers and code as typed, as f2s train does for raw text."
+        ),
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Extract and score tree-to-string rules."""
+    from f2s.rules.extract import extract_rules
+
+    check_output(output, trees, trg, align)
+    settings = RuleSettings.from_user(
+        {
+            "compose": compose,
+            "variables": variables,
+            "words": words,
+            "targets": targets,
+            "word_backoff": word_backoff,
+        }
+    )
+    logger.info("%d rules", extract_rules(trees, trg, align, output, settings, languages, encoding))
+
+
+@commands.command()
+def decode(
+    rules: Rules,
+    lm: Lm,
+    weights: Annotated[Path, typer.Option(help="A name=value line for each feature.")],
+    input: Input = None,
+    output: Output = None,
+    input_format: InputFormat = "penn",
+    pop_limit: PopLimit = _SEARCH.pop_limit,
+    beam: Beam = _SEARCH.beam,
+    nbest: Annotated[int, typer.Option(min=1, max=MAX_NBEST, help="The size of the n-best lists.")] = 1,
+    nbest_out: Annotated[
+        Path | None, typer.Option(help="Write the lists here, in Travatar's format.")
+    ] = None,
+    threads: Threads = ALL_CORES,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Translate trees or forests into tokens."""
+    from f2s.decode.decoder import Decoder
+    from f2s.decode.files import nbest_lines, read_weights
+    from f2s.progress import progress
+    from f2s.syntax.forests import read_forests
+
+    if nbest > 1 and nbest_out is None:
+        raise UserError("--nbest needs --nbest-out, to name the file for the lists")
+    check_output(output, input, rules, lm, weights)
+    check_output(nbest_out, input, rules, lm, weights, output)
+    values = read_weights(weights)
+    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), threads)
+    forests = progress(read_forests(input, input_format, encoding), "Decoding", unit="sentences")
+    sentence = fallbacks = 0
+    with open_output(output) as best, open_output(nbest_out) if nbest_out else nullcontext() as lists:
+        for batch in batched(forests, 50 * threads):
+            fallbacks += sum(forest.fallback for forest in batch)
+            for decoded in decoder.decode(decoder.match(batch), values, nbest):
+                print(*decoded.nbest.hypothesis(0), file=best)
+                if lists:
+                    print(*nbest_lines(sentence, decoded.nbest, values), sep="\n", file=lists)
+                sentence += 1
+    logger.info("%d sentences, %d fallback parses", sentence, fallbacks)
+
+
+@commands.command()
+def tune(
+    rules: Rules,
+    lm: Lm,
+    ref: Annotated[
+        list[Path], typer.Option(help="Tokenised references, line for line. Repeat it for several.")
+    ],
+    input: Input = None,
+    output: Output = None,
+    weights: Annotated[Path | None, typer.Option(help="The weights to start from.")] = None,
+    input_format: InputFormat = "penn",
+    metric: Annotated[
+        str, typer.Option(help="bleu, ribes, or a sum such as 0.5*bleu+0.5*ribes.")
+    ] = _TUNE.metric,
+    iterations: Annotated[
+        int, typer.Option(help="The most times that the input is decoded.")
+    ] = _TUNE.iterations,
+    nbest: Annotated[int, typer.Option(max=MAX_NBEST, help="The size of the n-best lists.")] = _TUNE.nbest,
+    seed: Annotated[int, typer.Option(help="Seeds the random points and directions.")] = _TUNE.seed,
+    pop_limit: PopLimit = _SEARCH.narrowed().pop_limit,
+    beam: Beam = _SEARCH.beam,
+    threads: Threads = ALL_CORES,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Tune the decoder's weights by MERT, on trees or forests."""
+    from f2s.decode.decoder import Decoder
+    from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
+    from f2s.experiment.tuning import tune_decoder
+    from f2s.syntax.forests import read_forests
+
+    check_output(output, input, rules, lm, weights, *ref)
+    settings = TuneSettings.from_user(
+        {"metric": metric, "iterations": iterations, "nbest": nbest, "seed": seed}
+    )
+    search = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam})
+    initial = read_weights(weights) if weights else INITIAL_WEIGHTS
+    forests = list(read_forests(input, input_format, encoding))
+    texts = [list(map(split_tokens, read_lines(path, encoding))) for path in ref]
+    check_parallel((name_of(input), len(forests)), *zip(ref, map(len, texts), strict=True))
+    result = tune_decoder(
+        Decoder(rules, lm, search, threads), forests, list(zip(*texts, strict=True)), initial, settings
+    )
+    write_weights(output, result.weights)

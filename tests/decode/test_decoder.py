@@ -1,0 +1,243 @@
+import random
+from collections import Counter
+from itertools import pairwise, product
+
+import kenlm
+import numpy as np
+import pytest
+
+from f2s.decode.decoder import Decoder
+from f2s.decode.files import read_nbest, read_weights
+from f2s.decode.settings import SearchSettings
+from f2s.errors import UserError
+from f2s.lm.estimate import train_lm
+from f2s.lm.settings import LMSettings
+from f2s.syntax.forests import Forest, read_forests
+from f2s.text.lines import read_lines, write_lines
+
+EXHAUSTIVE = SearchSettings(pop_limit=1_000_000, beam=1e9)
+WEIGHTS = {"lm": 0.5, "lmunk": -0.3, "parse": 0.4, "unk": -0.7, "f": 1.0, "p": -0.1}
+
+
+def random_forest(rng, length):
+    words = rng.choices("abc", k=length)
+    labels, edges = {}, []
+    for width in range(1, length + 1):
+        for begin in range(length - width + 1):
+            last = begin + width - 1
+            labels[begin, last] = rng.sample("AB", rng.choice([1, 1, 2]))
+            for label in labels[begin, last]:
+                tails = [words[begin]] * (width == 1) + [
+                    f"{rng.choice(labels[begin, cut])}[{begin},{cut}] {rng.choice(labels[cut + 1, last])}[{cut + 1},{last}]"
+                    for cut in rng.sample(range(begin, last), min(width - 1, 2))
+                ]
+                edges += [f"{label}[{begin},{last}] => {text} ||| {-rng.random()}" for text in tails]
+    edges += [
+        f"ROOT[0,{length - 1}] => {label}[0,{length - 1}] ||| {-rng.random()}"
+        for label in labels[0, length - 1]
+    ]
+    return Forest.from_egret(" ".join(words), edges)
+
+
+def fragments(nodes, node, top=True):
+    """Every piece of tree at a node: its text, the nodes at its variables, and its parse score."""
+    label, _, _, edges = nodes[node]
+    if not edges:
+        yield f'"{label}"', [], 0
+    elif not top:
+        yield f"x?:{label}", [node], 0
+    for tails, score in edges:
+        for children in product(*(fragments(nodes, tail, top=False) for tail in tails)):
+            texts, variables, scores = zip(*children, strict=True)
+            yield (
+                f"{label} ( {' '.join(texts)} )",
+                [node for some in variables for node in some],
+                score + sum(scores),
+            )
+
+
+def random_rules(rng, nodes):
+    rules = {}
+    for node in range(len(nodes)):
+        for source, variables, _ in fragments(nodes, node):
+            if "(" in source and len(variables) <= 3 and rng.random() < 1.5 / source.count("(") ** 2 * 0.5:
+                for _ in range(rng.randint(1, 2)):
+                    target = [*range(len(variables)), *rng.choices("uvwz", k=rng.randint(0, 2))]
+                    rng.shuffle(target)
+                    rules.setdefault(source, {})[tuple(target)] = round(rng.uniform(-1, 1), 3)
+    return rules
+
+
+def rule_text(source, target, value):
+    for number in range(source.count("x?")):
+        source = source.replace("x?", f"x{number}", 1)
+    symbols = " ".join(f"x{symbol}" if isinstance(symbol, int) else f'"{symbol}"' for symbol in target)
+    return f"{source} ||| {symbols} ||| f={value} p=1"
+
+
+def score_of(features):
+    return sum(WEIGHTS[name] * value for name, value in features.items())
+
+
+def brute_force(nodes, rules, lm):
+    """The features of each string's best derivation."""
+    strings = []
+    for node, (label, _, _, edges) in enumerate(nodes):
+        choices = [
+            (target, variables, {"f": value, "p": 1, "parse": parse})
+            for source, variables, parse in fragments(nodes, node)
+            for target, value in rules.get(source, {}).items()
+        ] or [(range(len(tails)), tails, {"unk": 1, "parse": score}) for tails, score in edges]
+        best = {} if edges else {(label,): Counter()}
+        for target, variables, own in choices:
+            for parts in product(*(strings[variable] for variable in variables)):
+                string = tuple(word for s in target for word in (parts[s] if isinstance(s, int) else [s]))
+                features = Counter(own)
+                for variable, part in zip(variables, parts, strict=True):
+                    features.update(strings[variable][part])
+                if string not in best or score_of(features) > score_of(best[string]):
+                    best[string] = features
+        strings.append(best)
+    return {
+        string: {
+            **features,
+            "lm": lm.score(" ".join(string)),
+            "lmunk": sum(word not in lm for word in string),
+        }
+        for string, features in strings[-1].items()
+    }
+
+
+@pytest.fixture(scope="module")
+def lm_path(tmp_path_factory):
+    rng, path = random.Random(0), tmp_path_factory.mktemp("lm") / "lm.arpa"
+    train_lm(
+        (" ".join(rng.choices("uuvwa", k=rng.randint(1, 8))) for _ in range(60)), path, LMSettings(order=4)
+    )
+    return path
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_search_equals_brute_force(tmp_path, lm_path, seed):
+    """The whole list: its strings, its order, and each one's features as the kenlm module and the rules give them."""
+    rng = random.Random(seed)
+    forest = random_forest(rng, rng.randint(1, 4))
+    rules = random_rules(rng, forest.nodes) | {'Z ( "z" )': {("z",): 0}}
+    write_lines(tmp_path / "rules", (rule_text(s, t, value) for s in rules for t, value in rules[s].items()))
+    expected = brute_force(forest.nodes, rules, kenlm.Model(str(lm_path)))
+
+    decoder = Decoder(tmp_path / "rules", lm_path, EXHAUSTIVE)
+    (decoded,) = decoder.decode(decoder.match([forest]), WEIGHTS, 2000)
+    nbest, scores = decoded.nbest, decoded.nbest.scores(WEIGHTS)
+    strings = [tuple(nbest.hypothesis(index)) for index in range(len(nbest))]
+    assert len(set(strings)) == len(strings)
+    assert scores == pytest.approx(sorted(map(score_of, expected.values()), reverse=True)[:2000], abs=1e-4)
+    assert scores == pytest.approx([score_of(expected[string]) for string in strings], abs=1e-4)
+    assert nbest.features[:, nbest.names.index("lm")] == pytest.approx(
+        [expected[s]["lm"] for s in strings], abs=1e-4
+    )
+    assert decoded.score == pytest.approx(scores[0], abs=1e-4)
+
+
+@pytest.fixture
+def small(tmp_path, lm_path):
+    rules = ["S ( x0:A x1:B ) ||| x1 x0 ||| p=1", 'A ( "a" ) ||| "u" ||| p=1', '* ( "b" ) ||| "v" ||| p=1']
+    write_lines(tmp_path / "rules", rules)
+    return Decoder(tmp_path / "rules", lm_path)
+
+
+@pytest.mark.parametrize(
+    ("tree", "output"),
+    [
+        ("(S (A a) (B b))", "v u"),
+        ("(S (B a) (A b))", "a v"),
+        ("(T (A a) (B <s>) (B </s>) (B |||))", "u <s> </s> |||"),
+        ("(T a b c)", "a b c"),
+        ("", ""),
+    ],
+)
+def test_every_input_gets_a_translation(small, tree, output):
+    (decoded,) = small.decode(small.match([Forest.from_penn(tree)]), WEIGHTS, 5)
+    assert [" ".join(decoded.nbest.hypothesis(index)) for index in range(len(decoded.nbest))] == [output]
+
+
+def test_the_limit_on_a_sentence(small):
+    (decoded,) = small.decode(small.match([Forest.flat(["b"] * 2000)]), WEIGHTS)
+    assert decoded.nbest.hypothesis(0) == ["v"] * 2000
+    with pytest.raises(UserError, match="limit of 2000"):
+        small.match([Forest.flat(["b"] * 2001)])
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"hello\n", b"\\data\\\nngram 1=5\nngram 2=1\n\n\\1-grams:\n-1\t<s>\t0\n"]
+)
+def test_a_malformed_lm_is_named(tmp_path, small, content):
+    (tmp_path / "bad.arpa").write_bytes(content)
+    with pytest.raises(UserError, match=r"bad\.arpa"):
+        Decoder(tmp_path / "rules", tmp_path / "bad.arpa")
+
+
+@pytest.fixture(scope="module")
+def reference(shared, tmp_path_factory):
+    folder, lm = shared / "reference/tanaka-ja-en", tmp_path_factory.mktemp("reference") / "lm.bin"
+    train_lm(read_lines(shared / "data/tanaka/train.en.xz"), lm)
+    decoder = Decoder(folder / "rules.xz", lm)
+    graphs = decoder.match(list(read_forests(folder / "test.forests.xz", "egret"))[:100])
+    return folder, lm, decoder, graphs, read_weights(folder / "weights")
+
+
+def test_travatars_model_gives_travatars_features(reference):
+    folder, _, decoder, graphs, weights = reference
+    same = 0
+    for ours, theirs in zip(decoder.decode(graphs, weights), read_nbest(folder / "test.best"), strict=False):
+        if abs(ours.score - theirs.scores(weights)[0]) < 1e-5:
+            same += 1
+            assert ours.nbest.hypothesis(0) == theirs.hypothesis(0)
+            features = {
+                name: value
+                for name, value in zip(ours.nbest.names, ours.nbest.features[0], strict=True)
+                if value
+            }
+            assert features == pytest.approx(
+                dict(zip(theirs.names, theirs.features[0], strict=True)), abs=1e-3
+            )
+    assert same >= 80
+
+
+def test_a_pruned_hypothesis_scores_as_its_derivation_rescored(reference):
+    folder, lm_path, decoder, graphs, weights = reference
+    lm = kenlm.Model(str(lm_path))
+    table = {
+        tuple(line.split(" ||| ")[:2]): line.split(" ||| ")[2] for line in read_lines(folder / "rules.xz")
+    }
+    for decoded in decoder.decode(graphs, weights):
+        features, texts = Counter(), []
+        for rule in decoded.derivation:
+            symbols = rule.target.split()
+            texts.append(
+                [w for s in symbols for w in (texts[rule.children[int(s[1:])]] if s[0] == "x" else [s[1:-1]])]
+            )
+            written = table.get((rule.source, rule.target), "" if rule.source == rule.target else "unk=1")
+            features.update(
+                {name: float(value) for name, value in (pair.split("=") for pair in written.split())}
+            )
+        assert texts[-1] == decoded.nbest.hypothesis(0)
+        features["lm"], features["lmunk"] = (
+            lm.score(" ".join(texts[-1])),
+            sum(word not in lm for word in texts[-1]),
+        )
+        features["parse"] = decoded.nbest.features[0, decoder.features.index("parse")]
+        assert decoded.score == pytest.approx(
+            sum(weights[name] * features[name] for name in weights), abs=1e-4
+        )
+
+
+def test_lists_are_sorted_and_the_same_on_any_number_of_threads(reference):
+    _, _, decoder, graphs, weights = reference
+    one = decoder.decode(graphs[:30], weights, 50)
+    decoder.threads = 3
+    for first, second in zip(one, decoder.decode(graphs[:30], weights, 50), strict=True):
+        assert first.nbest.words == second.nbest.words
+        assert np.array_equal(first.nbest.tokens, second.nbest.tokens)
+        assert np.array_equal(first.nbest.features, second.nbest.features)
+        assert all(better >= worse - 1e-5 for better, worse in pairwise(first.nbest.scores(weights)))
