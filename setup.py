@@ -1,9 +1,9 @@
 """Builds the one native extension, f2s._native, with KenLM's query code compiled in."""
 
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 from pybind11.setup_helpers import ParallelCompile, Pybind11Extension, build_ext
@@ -21,8 +21,7 @@ def fetch_kenlm(folder: Path) -> Path:
         requirement.write_text(KENLM)
         download = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", "kenlm"]
         subprocess.run([*download, "--requirement", requirement, "--dest", folder], check=True)
-        with tarfile.open(folder / "kenlm-0.3.0.tar.gz") as archive:
-            archive.extractall(folder, filter="data")
+        shutil.unpack_archive(folder / "kenlm-0.3.0.tar.gz", folder)
     return root
 
 

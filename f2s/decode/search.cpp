@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 
 #include "f2s/native/parallel.hpp"
 
@@ -10,6 +9,8 @@ namespace f2s {
 namespace {
 
 constexpr int kFirstPassPops = 20;
+
+constexpr auto by_score = [](const auto& a, const auto& b) { return a.first < b.first; };
 
 class Search {
  public:
@@ -84,7 +85,7 @@ class Search {
     KeyIndex states;
     for (int pops = 0; pops < pop_limit && !queue_.empty() && queue_[0].first >= head.best - head.width;
          ++pops) {
-      std::pop_heap(queue_.begin(), queue_.end());
+      std::pop_heap(queue_.begin(), queue_.end(), by_score);
       const Candidate popped = candidates_[queue_.back().second];
       queue_.pop_back();
       keep(popped.step, popped.state, node, head.first_item + states.add(hash_value(popped.state)));
@@ -116,13 +117,15 @@ class Search {
   Edge& state_of(const RuleGraph::Edge& edge) { return edges_[&edge - graph_.edges.data()]; }
 
   void push(const Chart::Step& step, int axis, Node& head) {
-    Candidate& candidate = candidates_.emplace_back();
+    Candidate candidate;
     candidate.step = step, candidate.axis = axis;
     score(candidate.step, candidate.state);
     for (float* best : {&head.best, &state_of(*step.edge).best})
       *best = std::max(*best, candidate.step.score);
-    queue_.emplace_back(candidate.step.score, candidates_.size() - 1);
-    std::push_heap(queue_.begin(), queue_.end());
+    if (candidate.step.score < head.best - head.width) return;
+    queue_.emplace_back(candidate.step.score, candidates_.size());
+    candidates_.push_back(candidate);
+    std::push_heap(queue_.begin(), queue_.end(), by_score);
   }
 
   void score(Chart::Step& step, LmState& state) {

@@ -22,15 +22,17 @@ WEIGHTS = {"lm": 0.5, "lmunk": -0.3, "parse": 0.4, "unk": -0.7, "f": 1.0, "p": -
 def random_forest(rng, length):
     words = rng.choices("abc", k=length)
     labels, edges = {}, []
+
+    def node(first, last):
+        return f"{rng.choice(labels[first, last])}[{first},{last}]"
+
     for width in range(1, length + 1):
         for begin in range(length - width + 1):
             last = begin + width - 1
             labels[begin, last] = rng.sample("AB", rng.choice([1, 1, 2]))
             for label in labels[begin, last]:
-                tails = [words[begin]] * (width == 1) + [
-                    f"{rng.choice(labels[begin, cut])}[{begin},{cut}] {rng.choice(labels[cut + 1, last])}[{cut + 1},{last}]"
-                    for cut in rng.sample(range(begin, last), min(width - 1, 2))
-                ]
+                cuts = rng.sample(range(begin, last), min(width - 1, 2))
+                tails = [f"{node(begin, cut)} {node(cut + 1, last)}" for cut in cuts] or [words[begin]]
                 edges += [f"{label}[{begin},{last}] => {text} ||| {-rng.random()}" for text in tails]
     edges += [
         f"ROOT[0,{length - 1}] => {label}[0,{length - 1}] ||| {-rng.random()}"
@@ -60,7 +62,7 @@ def random_rules(rng, nodes):
     rules = {}
     for node in range(len(nodes)):
         for source, variables, _ in fragments(nodes, node):
-            if "(" in source and len(variables) <= 3 and rng.random() < 1.5 / source.count("(") ** 2 * 0.5:
+            if "(" in source and len(variables) <= 3 and rng.random() < 0.75 / source.count("(") ** 2:
                 for _ in range(rng.randint(1, 2)):
                     target = [*range(len(variables)), *rng.choices("uvwz", k=rng.randint(0, 2))]
                     rng.shuffle(target)
@@ -119,7 +121,7 @@ def lm_path(tmp_path_factory):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_search_equals_brute_force(tmp_path, lm_path, seed):
-    """The whole list: its strings, its order, and each one's features as the kenlm module and the rules give them."""
+    """The whole list: its strings, its order and its features, with the kenlm module's probabilities."""
     rng = random.Random(seed)
     forest = random_forest(rng, rng.randint(1, 4))
     rules = random_rules(rng, forest.nodes) | {'Z ( "z" )': {("z",): 0}}
