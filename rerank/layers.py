@@ -1,0 +1,116 @@
+"""The parts of a network."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+HEADS = 4
+
+State = tuple[Tensor, ...]
+"""What a cell remembers, with a row for each sequence. The first part is its output."""
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """torch's `linear`, with the rows padded to one of a few sizes.
+
+    On a CPU, torch compiles a bfloat16 product for each new shape, which takes longer than running it.
+    """
+    rows = len(inputs)
+    spare = -rows % max(16, 1 << max(rows.bit_length() - 5, 0))
+    if inputs.is_cuda or not spare:
+        return functional.linear(inputs, weight, bias)
+    return functional.linear(torch.cat([inputs, inputs.new_zeros(spare, inputs.shape[1])]), weight, bias)[
+        :rows
+    ]
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+class Embedding(nn.Embedding):
+    """Stored small, which suits the softmax that shares it, and scaled up when looked up."""
+
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=self.embedding_dim**-0.5)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input).mul_(self.embedding_dim**0.5)
+
+
+class Dropout(nn.Dropout):
+    """Three times as fast as torch's on a CPU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.is_cuda or not (self.training and self.p):
+            return super().forward(input)
+        return input * torch.rand(input.shape).ge_(self.p).div_(1 - self.p).to(input.dtype)
+
+
+class Lstm(nn.Module):
+    def __init__(self, inputs: int, hidden: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(inputs, hidden)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """[time, sentence, input] to [time, sentence, hidden]."""
+        return self.lstm(inputs)[0]  # type: ignore[no-any-return]
+
+    def step(self, inputs: Tensor, state: State | None) -> State:
+        from_input, from_hidden, input_bias, hidden_bias = self.lstm.parameters()
+        gates = linear(inputs, from_input, input_bias + hidden_bias)
+        if state:
+            gates += linear(state[0], from_hidden)
+        write, keep, new, read = gates.chunk(4, 1)
+        memory = write.sigmoid() * new.tanh()
+        if state:
+            memory.addcmul_(keep.sigmoid(), state[1])
+        return read.sigmoid() * memory.tanh(), memory
+
+
+class Elman(nn.Module):
+    """The cell of Mikolov et al. (2010): sigmoid(word vector + W state)."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.recurrent = Linear(hidden, hidden, bias=False)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        state, outputs = None, []
+        for row in inputs:
+            state = self.step(row, state)
+            outputs.append(state[0])
+        return torch.stack(outputs)
+
+    def step(self, inputs: Tensor, state: State | None) -> State:
+        return (self.recurrent(state[0]).add_(inputs).sigmoid_() if state else inputs.sigmoid(),)
+
+
+Cell = Lstm | Elman
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Encoded source sentences."""
+
+    keys: Tensor
+    values: Tensor
+    """Both [sentence, head, position, width / HEADS]."""
+    mask: Tensor
+    """[sentence, 1, 1, position]: minus infinity at padding, and otherwise 0."""
+
+    def attend(self, queries: Tensor, sentences: slice = slice(None)) -> Tensor:
+        """Take and return [query, sentence, width]."""
+        with torch.autocast(queries.device.type, enabled=False):  # Many small shapes: see `linear`.
+            heads = split_heads(queries)
+            scores = heads @ self.keys[sentences].mT * heads.shape[3] ** -0.5 + self.mask[sentences]
+            read = scores.softmax(3) @ self.values[sentences]
+        return read.permute(2, 0, 1, 3).flatten(2).to(queries.dtype)
+
+
+def split_heads(vectors: Tensor) -> Tensor:
+    """[position, sentence, width] to [sentence, head, position, width / HEADS], in single precision."""
+    return vectors.float().unflatten(2, (HEADS, -1)).permute(1, 2, 0, 3).contiguous()

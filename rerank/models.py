@@ -1,0 +1,126 @@
+"""A folder of trained networks, and their scores for n-best lists."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from f2s.decode.nbest import NBestList
+from f2s.errors import UserError
+from f2s.rerank.device import choose_device, fast_dtype, using_threads
+from f2s.rerank.layouts import tries
+from f2s.rerank.networks import LanguageModel, Network, TranslationModel
+from f2s.rerank.sentences import UNKNOWN, Indices, Sentences, Vocabulary, batches
+from f2s.rerank.settings import DeviceName, RerankSettings, Role
+from f2s.rerank.training import Examples, log_probabilities
+
+MANIFEST = "reranker.json"
+VERSION = 1
+
+NODES = {"cpu": 4096, "cuda": 131_072}
+"""How many states a network holds at once."""
+TABLE = 1 << 21
+"""How many words are sorted into tries at once."""
+
+
+class Manifest(BaseModel):
+    version: int = VERSION
+    settings: RerankSettings
+    source: Vocabulary
+    target: Vocabulary
+
+    def network(self, role: Role, dropout: float = 0.0) -> Network:
+        if role == "lm":
+            return LanguageModel(self.target.counts, self.settings, dropout)
+        given, predicted = (self.target, self.source) if role == "inverse" else (self.source, self.target)
+        return TranslationModel(len(given), predicted.counts, self.settings, dropout)
+
+
+def examples_for(role: Role, source: Sentences, target: Sentences) -> Examples:
+    match role:
+        case "lm":
+            return Examples(Sentences.packed(source.tokens, np.zeros_like(source.lengths)), target)
+        case "forward":
+            return Examples(source, target)
+        case "backward":
+            return Examples(source, target.reversed())
+        case "inverse":
+            return Examples(target, source)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report whatever goes wrong in reading one of our files as damage to it."""
+    if not path.is_file():
+        raise UserError(f"{path} is missing: expected a reranker made by `f2s rerank train` or `f2s train`")
+    try:
+        yield
+    except UserError:
+        raise
+    except (ValueError, LookupError, TypeError, RuntimeError, SafetensorError):
+        raise UserError(f"{path} is truncated or damaged: copy it again, or make it anew") from None
+
+
+def read_json(path: Path) -> Any:
+    content = json.loads(path.read_bytes())
+    if content["version"] != VERSION:
+        raise UserError(
+            f"{path} has format version {content['version']}, but this f2s reads version {VERSION}: "
+            "upgrade f2s, or train the reranker again"
+        )
+    return content
+
+
+class Models:
+    def __init__(
+        self, folder: Path, device: DeviceName = "auto", threads: int = 1, dtype: torch.dtype | None = None
+    ) -> None:
+        """The default precision is the device's fastest."""
+        self.device, self.threads = choose_device(device), threads
+        with reading(folder / MANIFEST):
+            self.manifest = Manifest.model_validate(read_json(folder / MANIFEST))
+        self.networks: dict[Role, Network] = {}
+        for role in self.manifest.settings.models:
+            with reading(path := folder / f"{role}.safetensors"), torch.random.fork_rng([]):
+                network = self.manifest.network(role)
+                network.load_state_dict(load_file(path))
+            self.networks[role] = network.to(self.device, dtype or fast_dtype(self.device)).eval()
+
+    def score(
+        self, role: Role, sources: Sequence[Sequence[str]], lists: Sequence[NBestList]
+    ) -> list[NDArray[np.float64]]:
+        """One model's natural log probability for each hypothesis of each list."""
+        if not lists:
+            return []
+        vocabulary, sizes = self.manifest.target, [len(nbest) for nbest in lists]
+        hypotheses = Sentences.packed(
+            np.concatenate([vocabulary.numbers(nbest.words)[nbest.tokens] for nbest in lists]),
+            np.concatenate([np.diff(nbest.offsets) for nbest in lists]),
+        )
+        owners = np.repeat(np.arange(len(lists)), sizes)
+        examples = examples_for(role, self.manifest.source.encode(sources)[owners], hypotheses)
+        with using_threads(self.threads), torch.inference_mode():
+            if role == "inverse":  # Each hypothesis is an input of its own, so there is nothing to share.
+                scores = log_probabilities(self.networks[role], examples, NODES[self.device.type])
+            else:
+                scores = self._score_tries(self.networks[role], examples, owners)
+        scores -= vocabulary.unknown_cost * hypotheses.count(UNKNOWN)
+        return np.split(scores, np.cumsum(sizes)[:-1])
+
+    def _score_tries(self, network: Network, examples: Examples, owners: Indices) -> NDArray[np.float64]:
+        scores = np.empty(len(examples))
+        firsts = np.searchsorted(owners, owners)  # A source goes by the number of its first hypothesis.
+        for run in batches(examples.sizes, TABLE):
+            for held, trie in tries(
+                examples.predicted[run], firsts[run], NODES[self.device.type], self.device
+            ):
+                scores[run.start + held] = trie.totals(network(trie, examples.given[trie.sources]))
+        return scores

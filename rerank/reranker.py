@@ -1,0 +1,179 @@
+"""Choosing from n-best lists with the networks' help."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat
+
+from f2s.decode.nbest import NBestList, Weights
+from f2s.errors import UserError
+from f2s.progress import progress
+from f2s.rerank.models import VERSION, Models, read_json, reading
+from f2s.rerank.sentences import Indices, batches
+from f2s.rerank.settings import DeviceName, Role
+from f2s.rerank.tuning import tune_weights
+from f2s.text.lines import check_parallel, write_lines
+from f2s.tune.metrics import Bleu, Floats, References, parse_metric
+
+WEIGHTS = "weights.json"
+
+STAGES: dict[str, tuple[Role, ...]] = {"lm": ("lm",), "forward": ("forward",), "all": ("backward", "inverse")}
+"""Each stage adds models to those before it, and has weights of its own."""
+
+HYPOTHESES = 20_000
+"""About how many are scored between two steps of the progress bar."""
+
+Sources = Sequence[Sequence[str]]
+
+
+class Tuned(BaseModel):
+    version: int = VERSION
+    decoder: dict[str, FiniteFloat]
+    """The decoder's own weights, which make the feature `decoder`."""
+    stages: dict[str, dict[str, FiniteFloat]]
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """What is left of one list, with the reranker's features in place of the decoder's."""
+
+    nbest: NBestList
+    ranks: Indices
+    """Their places in the decoder's list."""
+
+    @classmethod
+    def of(cls, nbest: NBestList, decoder_weights: Weights) -> "_Candidates":
+        if not len(nbest):
+            nbest = NBestList.of([[]], (), [()])
+        features = np.column_stack([nbest.scores(decoder_weights), np.diff(nbest.offsets)])
+        return cls(replace(nbest, names=("decoder", "length"), features=features), np.arange(len(nbest)))
+
+    def with_feature(self, name: str, values: Floats) -> "_Candidates":
+        return replace(self, nbest=with_feature(self.nbest, name, values))
+
+    def best(self, weights: Weights, count: int) -> "_Candidates":
+        nbest = self.nbest
+        kept = np.argsort(-nbest.scores(weights), kind="stable")[:count]
+        lengths = np.diff(nbest.offsets)[kept]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        tokens = nbest.tokens[np.arange(offsets[-1]) + np.repeat(nbest.offsets[kept] - offsets[:-1], lengths)]
+        return _Candidates(
+            replace(nbest, tokens=tokens, offsets=offsets, features=nbest.features[kept]), self.ranks[kept]
+        )
+
+
+def with_feature(nbest: NBestList, name: str, values: Floats) -> NBestList:
+    """The same list with one more feature, in place of any that had its name."""
+    kept = [column for column, old in enumerate(nbest.names) if old != name]
+    names = (*(nbest.names[column] for column in kept), name)
+    return replace(nbest, names=names, features=np.column_stack([nbest.features[:, kept], values]))
+
+
+class Reranker:
+    """Load it, `tune` it unless it has weights, then `rerank`. Sources are the tokens of each sentence."""
+
+    def __init__(self, models: Models, tuned: Tuned | None = None) -> None:
+        self.models, self.tuned = models, tuned
+        self.settings = models.manifest.settings
+        stages = {name: [role for role in roles if role in models.networks] for name, roles in STAGES.items()}
+        self._stages = {name: roles for name, roles in stages.items() if roles}
+
+    @classmethod
+    def load(
+        cls, folder: Path, device: DeviceName = "auto", threads: int = 1, weights: Path | None = None
+    ) -> "Reranker":
+        """`weights` is a file from `save_weights`. The default is WEIGHTS in the folder, if it is there."""
+        reranker = cls(Models(folder, device, threads))
+        if weights or (folder / WEIGHTS).exists():
+            with reading(path := weights or folder / WEIGHTS):
+                reranker.tuned = Tuned.model_validate(read_json(path))
+            names = {name for stage in reranker.tuned.stages.values() for name in stage}
+            if names != {"decoder", "length", *reranker.settings.models}:
+                raise UserError(f"{path} was tuned for other models than those of {folder}: tune again")
+        return reranker
+
+    @property
+    def nbest(self) -> int:
+        """How many hypotheses to ask of the decoder."""
+        return self.settings.nbest
+
+    def tune(
+        self,
+        sources: Sources,
+        lists: Sequence[NBestList],
+        references: Sequence[References],
+        decoder_weights: Weights,
+        metric: str = "bleu",
+    ) -> None:
+        """Choose weights on a development set. Nothing in this is random."""
+        measure = parse_metric(metric)
+        check_parallel(("the source", len(sources)), ("the reference", len(references)))
+        if not any(map(len, lists)):
+            raise UserError("there are no hypotheses to tune on: every n-best list is empty")
+        if not any(decoder_weights.get(name) for nbest in lists for name in nbest.names):
+            raise UserError("the decoder's weights are zero or missing for every feature of the n-best lists")
+        candidates = [_Candidates.of(nbest, decoder_weights) for nbest in lists]
+        firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in candidates]
+        reference_words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
+        tuned = Tuned(decoder=dict(decoder_weights), stages={})
+        weights: Weights = {"decoder": 1}
+        for stage in self._stages:
+            candidates = self._advance(stage, sources, candidates, weights)
+            vector = tune_weights(
+                [one.nbest.features for one in candidates],
+                [
+                    measure.statistics(one.nbest, theirs)
+                    for one, theirs in zip(candidates, references, strict=True)
+                ],
+                measure,
+                reference_words,
+            )
+            weights = tuned.stages[stage] = dict(zip(candidates[0].nbest.names, vector.tolist(), strict=True))
+        self.tuned = tuned
+
+    def save_weights(self, path: Path) -> None:
+        write_lines(path, [self._weights().model_dump_json(indent=2)])
+
+    def rerank(self, sources: Sources, lists: Sequence[NBestList]) -> list[int]:
+        """The place of the chosen hypothesis in each list. An empty list gets 0."""
+        return self.compare(sources, lists)["all"]
+
+    def compare(self, sources: Sources, lists: Sequence[NBestList]) -> dict[str, list[int]]:
+        """The choices of "decoder", of "lm" if there is one, and of "all" models, at the cost of `rerank`."""
+        tuned = self._weights()
+        candidates = [_Candidates.of(nbest, tuned.decoder) for nbest in lists]
+        weights: Weights = {"decoder": 1}
+
+        def chosen() -> list[int]:
+            return [int(one.ranks[one.nbest.scores(weights).argmax()]) for one in candidates]
+
+        choices = {"decoder": chosen()}
+        for stage in self._stages:
+            candidates, weights = self._advance(stage, sources, candidates, weights), tuned.stages[stage]
+            choices[stage] = chosen()
+        return choices | {"all": chosen()}
+
+    def _weights(self) -> Tuned:
+        if self.tuned is None:
+            raise UserError("the reranker has no weights yet: tune it first, as with `f2s rerank tune`")
+        return self.tuned
+
+    def _advance(
+        self, stage: str, sources: Sources, candidates: list[_Candidates], weights: Weights
+    ) -> list[_Candidates]:
+        """Add a stage's features. `weights` are those of the stage before."""
+        check_parallel(("the source", len(sources)), ("the set of n-best lists", len(candidates)))
+        if stage == "all":
+            candidates = [one.best(weights, self.settings.shortlist) for one in candidates]
+        result: list[_Candidates] = []
+        with progress(None, f"rescoring ({stage})", len(candidates), "lists") as bar:
+            for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):
+                part = candidates[run]
+                for role in self._stages[stage]:
+                    scores = self.models.score(role, sources[run], [one.nbest for one in part])
+                    part = [one.with_feature(role, values) for one, values in zip(part, scores, strict=True)]
+                result += part
+                bar.update(len(part))
+        return result

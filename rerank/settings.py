@@ -1,0 +1,63 @@
+"""Settings of neural reranking. Reading them does not load torch."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from f2s.settings import Settings
+
+DeviceName = Literal["auto", "cpu", "cuda"]
+CellName = Literal["lstm", "elman"]
+Role = Literal["lm", "forward", "backward", "inverse"]
+
+WAT_2014 = {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000}
+
+
+class RerankSettings(Settings):
+    preset: Literal["default", "2014"] = "default"
+    """2014 changes the defaults to an Elman language model alone, on 10,000-best lists."""
+    device: DeviceName = "auto"
+    """auto is a CUDA GPU if there is one, and otherwise the CPU."""
+    updates: int | None = Field(default=None, ge=1)
+    """The training budget: the most updates of each model. The default suits the corpus and the device."""
+    batch_words: int | None = Field(default=None, ge=1, le=100_000)
+    """Words in an update, source and target together. The default suits the device."""
+    models: tuple[Role, ...] = ("lm", "forward", "backward", "inverse")
+    """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
+    cell: CellName = "lstm"
+    """The language model's cell."""
+    hidden: int = Field(default=500, ge=1, le=8192)
+    """The language model's hidden units."""
+    classes: int = Field(default=300, ge=1, le=10_000)
+    """Word classes in the softmax."""
+    lm_sentences: int = Field(default=500_000, ge=1)
+    """The language model learns from this many sentences at the start of the corpus."""
+    width: int = Field(default=256, ge=8, le=4096, multiple_of=8)
+    """The size of word vectors, and of the translation models' layers."""
+    vocabulary: int = Field(default=12_000, ge=1, le=1_000_000)
+    """The most words of each language that the models know."""
+    nbest: int = Field(default=1000, ge=1, le=1_000_000)
+    """Hypotheses that the decoder gives for each sentence."""
+    shortlist: int = Field(default=200, ge=1)
+    """The backward and inverse models score only this many, as ranked by the others."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """Seeds the first weights, the order of the data and dropout."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, values: Any) -> Any:
+        if isinstance(values, dict) and str(values.get("preset")) == "2014":
+            return {**WAT_2014, **values, "preset": "2014"}
+        return values
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _split_at_commas(cls, models: Any) -> Any:
+        return [name.strip() for name in models.split(",")] if isinstance(models, str) else models
+
+    @field_validator("models")
+    @classmethod
+    def _are_distinct(cls, models: tuple[Role, ...]) -> tuple[Role, ...]:
+        if not models or len(set(models)) < len(models):
+            raise ValueError("name at least one model, and none twice")
+        return models

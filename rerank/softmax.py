@@ -1,0 +1,61 @@
+"""Output layers. Each takes states, and gives log P(words[i] | states[rows[i]]) for every i."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from f2s.rerank.layers import Linear, linear
+from f2s.rerank.sentences import Indices
+
+
+def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
+    """Each word's class: runs of words with equal sums of root counts, so the commonest stand alone."""
+    mass = np.sqrt(np.maximum(counts, 1))
+    shares = (np.cumsum(mass) / mass.sum() * classes).tolist()
+    result, current = [], 0
+    for share in shares:
+        result.append(current)
+        current += share >= current + 1 and current + 1 < classes
+    return np.array(result, np.int64)
+
+
+class FactoredSoftmax(nn.Module):
+    """P(word) = P(its class) P(word | class).
+
+    A product for each class would be too small to be quick. So neighbouring classes form a block, a state
+    meets all the words of one block, and those of other classes are masked.
+    """
+
+    classes: Tensor
+
+    def __init__(self, width: int, counts: Sequence[int], classes: int) -> None:
+        super().__init__()
+        of_word = frequency_classes(counts, classes)
+        self.register_buffer("classes", torch.from_numpy(of_word), persistent=False)
+        self.class_layer = Linear(width, int(of_word[-1]) + 1)
+        self.bias = nn.Parameter(torch.zeros(len(counts)))
+
+        sizes = np.bincount(of_word)
+        starts = np.cumsum(sizes) - sizes
+        # Words before the first bound are alone in their classes. Blocks grow as their words get rarer.
+        self.bounds = starts[sizes > 1][:1].tolist()
+        for start in starts.tolist():
+            if self.bounds and start >= 2 * self.bounds[-1] + 64:
+                self.bounds.append(start)
+        self.bounds.append(len(counts))
+
+    def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
+        classes = self.classes[words]
+        result = self.class_layer(states).log_softmax(1, torch.float32)[rows, classes]
+        bounds = [0, len(vectors)] if states.is_cuda else self.bounds  # A GPU prefers one large product.
+        blocks = vectors.tensor_split(bounds)[1:-1]
+        for (start, end), block in zip(pairwise(bounds), blocks, strict=True):
+            chosen = ((start <= words) & (words < end)).nonzero()[:, 0]
+            logits = linear(states.index_select(0, rows[chosen]), block, self.bias[start:end])
+            logits = logits.masked_fill(self.classes[start:end] != classes[chosen, None], -torch.inf)
+            within = logits.log_softmax(1, torch.float32).gather(1, words[chosen, None] - start)
+            result = result.index_add(0, chosen, within[:, 0])
+        return result

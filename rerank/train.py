@@ -1,0 +1,133 @@
+"""From a parallel corpus to a folder of networks."""
+
+import hashlib
+import logging
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import save_file
+
+from f2s.errors import UserError
+from f2s.files import atomic_path, check_output_folder
+from f2s.rerank.device import choose_device, using_threads
+from f2s.rerank.models import MANIFEST, Manifest, examples_for
+from f2s.rerank.sentences import Sentences, Vocabulary
+from f2s.rerank.settings import RerankSettings, Role
+from f2s.rerank.training import Examples, Plan, Trainer
+from f2s.text.lines import check_parallel, split_tokens
+
+logger = logging.getLogger(__name__)
+
+MAX_WORDS = 250
+"""Pairs with a longer side are skipped."""
+HELD_OUT = 500
+"""Pairs kept back for early stopping, or one in 50 if that is fewer."""
+BATCH_WORDS = {"cpu": 1300, "cuda": 5200}
+
+
+def default_updates(words: int, batch_words: int, device: torch.device) -> int:
+    """The budget for a corpus with this many words on its two sides."""
+    if device.type == "cuda":
+        updates = min(25 * words / batch_words, 30_000)
+    else:
+        updates = min(4 * words / batch_words, 3000 * math.sqrt(words / 1e6), 8000)
+    return math.ceil(updates)
+
+
+def dropout_for(passes: float) -> float:
+    """The more often a network sees its data, the more it needs."""
+    return float(np.clip(0.08 * math.log2(passes), 0.0, 0.4))
+
+
+def train_models(
+    source: Sequence[str],
+    target: Sequence[str],
+    folder: Path,
+    work: Path,
+    settings: RerankSettings | None = None,
+    threads: int = 1,
+) -> None:
+    """Train on lines of tokens, and write `folder` whole at the end.
+
+    Until then `work` holds checkpoints. Given the same data, settings and device, a second call resumes from
+    them to the same result.
+    """
+    settings = settings or RerankSettings()
+    check_parallel(("the source", len(source)), ("the target", len(target)))
+    check_output_folder(folder, MANIFEST)
+    if work.resolve().is_relative_to(folder.resolve()):
+        raise UserError(f"checkpoints cannot go inside {folder}, which is replaced: name a folder beside it")
+    device = choose_device(settings.device)
+    manifest, source_sentences, target_sentences = _encode(source, target, settings)
+
+    words = len(source_sentences.tokens) + len(target_sentences.tokens) + len(target_sentences)
+    batch_words = settings.batch_words or BATCH_WORDS[device.type]
+    plan = Plan(settings.updates or default_updates(words, batch_words, device), batch_words, settings.seed)
+    key = _fingerprint(manifest, plan, device, source_sentences, target_sentences)
+
+    weights, checkpoints = {}, []
+    for role in settings.models:
+        examples = examples_for(role, source_sentences, target_sentences)
+        checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
+        with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
+            weights[role] = _train(manifest, role, examples, plan, device, checkpoints[-1])
+    with atomic_path(folder) as partial:
+        partial.mkdir()
+        (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
+        for role, tensors in weights.items():
+            save_file(tensors, partial / f"{role}.safetensors")
+    for checkpoint in checkpoints:
+        checkpoint.unlink()
+
+
+def _encode(
+    source: Sequence[str], target: Sequence[str], settings: RerankSettings
+) -> tuple[Manifest, Sentences, Sentences]:
+    pairs = [
+        pair
+        for pair in zip(source, target, strict=True)
+        if all(0 < len(split_tokens(line)) <= MAX_WORDS for line in pair)
+    ]
+    if not pairs:
+        raise UserError(f"there is no pair to train on: each side needs from 1 to {MAX_WORDS} words")
+    if skipped := len(source) - len(pairs):
+        logger.info("Skipped %d pairs with a side that is empty or over %d words", skipped, MAX_WORDS)
+    source, target = zip(*pairs, strict=True)
+    manifest = Manifest(
+        settings=settings,
+        source=Vocabulary.of(map(split_tokens, source), settings.vocabulary),
+        target=Vocabulary.of(map(split_tokens, target), settings.vocabulary),
+    )
+    return (
+        manifest,
+        manifest.source.encode(map(split_tokens, source)),
+        manifest.target.encode(map(split_tokens, target)),
+    )
+
+
+def _fingerprint(manifest: Manifest, plan: Plan, device: torch.device, *sides: Sentences) -> str:
+    unused = {"settings": {"preset", "device", "models", "nbest", "shortlist"}}
+    digest = hashlib.sha256(f"{manifest.model_dump_json(exclude=unused)} {plan} {device}".encode())
+    for side in sides:
+        digest.update(side.tokens.data)
+        digest.update(side.lengths.data)
+    return digest.hexdigest()[:16]
+
+
+def _train(
+    manifest: Manifest, role: Role, examples: Examples, plan: Plan, device: torch.device, checkpoint: Path
+) -> dict[str, torch.Tensor]:
+    if role == "lm":
+        examples = examples[: manifest.settings.lm_sentences]
+    order = np.random.default_rng(plan.seed).permutation(len(examples))
+    held = min(HELD_OUT, len(examples) // 50)
+    torch.manual_seed(plan.seed + sum(role.encode()))
+    passes = plan.updates * plan.batch_words / examples.sizes.sum()
+    trainer = Trainer(manifest.network(role, dropout_for(passes)).to(device), plan)
+    perplexity = trainer.run(examples[order[held:]], examples[order[:held]], checkpoint, f"{role} model")
+    result = f", held-out perplexity {perplexity:.1f}" if held else ""
+    logger.info("Trained the %s model: %d updates%s", role, trainer.done, result)
+    return {name: value.to("cpu", torch.float16) for name, value in trainer.best.items()}

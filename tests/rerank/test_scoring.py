@@ -1,0 +1,121 @@
+import math
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from f2s.decode.nbest import NBestList
+from f2s.rerank import models as models_module
+from f2s.rerank.layouts import Padded, tries
+from f2s.rerank.models import Models, examples_for
+from f2s.rerank.sentences import UNKNOWN, Sentences, Vocabulary, batches
+from f2s.rerank.softmax import FactoredSoftmax
+from f2s.rerank.train import train_models
+
+ROLES = ["lm", "forward", "backward", "inverse"]
+
+
+def nbest(*hypotheses):
+    return NBestList.of([text.split() for text in hypotheses], (), [()] * len(hypotheses))
+
+
+def random_lists():
+    """With repeats, prefixes of each other, empty and unknown things, and two sources that share a list."""
+    generator = random.Random(0)
+
+    def sentence(*words):
+        return " ".join(generator.choices(words, k=generator.randint(0, 5)))
+
+    lists = [nbest(*(sentence("t1", "t2", "?") for _ in range(size))) for size in (0, 25, 1, 0, 12)]
+    lists += [lists[-1], nbest(""), nbest()]
+    return [sentence("s1", "s2", "s7", "?").split() for _ in lists], lists
+
+
+def one_by_one(models, role, source, hypothesis):
+    manifest = models.manifest
+    target = manifest.target.encode([hypothesis])
+    example = examples_for(role, manifest.source.encode([source]), target)
+    with torch.no_grad():
+        total = models.networks[role](Padded(example.predicted, models.device), example.given).sum()
+    return float(total) - manifest.target.unknown_cost * hypothesis.count("?")
+
+
+def assert_scores_are_those_of_single_sentences(models, role):
+    sources, lists = random_lists()
+    for source, one, scores in zip(sources, lists, models.score(role, sources, lists), strict=True):
+        expected = [one_by_one(models, role, source, one.hypothesis(i)) for i in range(len(one))]
+        # cuDNN's LSTM multiplies in TF32.
+        assert scores.tolist() == pytest.approx(expected, abs=1e-4 if models.device.type == "cpu" else 2e-2)
+
+
+@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("limit", [7, 10_000])
+def test_trie_scores_equal_sentence_by_sentence_scores(trained, device, role, limit, monkeypatch):
+    monkeypatch.setitem(models_module.NODES, device, limit)
+    monkeypatch.setattr(models_module, "TABLE", 10 * limit)
+    assert_scores_are_those_of_single_sentences(Models(trained, device, dtype=torch.float32), role)
+
+
+def test_the_elman_cell_scores_tries_too(toy, device, tmp_path):
+    settings = toy.settings.model_copy(update={"cell": "elman", "models": ("lm",), "updates": 30})
+    train_models(*toy.corpus(), tmp_path / "m", tmp_path / "w", settings)
+    assert_scores_are_those_of_single_sentences(Models(tmp_path / "m", device, dtype=torch.float32), "lm")
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_any_device_and_precision_gives_nearly_the_same_scores(trained, device, role):
+    exact = Models(trained, "cpu", dtype=torch.float32).score(role, *random_lists())
+    fast = Models(trained, device).score(role, *random_lists())
+    assert np.concatenate(fast) == pytest.approx(np.concatenate(exact), rel=0.02, abs=0.05)
+
+
+def test_a_trie_has_one_node_for_each_prefix_and_keeps_its_size():
+    rows = np.random.default_rng(0).integers(2, 5, (300, 6), np.int32)
+    sentences, sources = Sentences.packed(rows.ravel(), [6] * 300), np.zeros(300, np.int64)
+    prefixes = {tuple(row[:length]) for row in rows.tolist() for length in range(7)}
+    [(_, whole)] = tries(sentences, sources, 10_000, torch.device("cpu"))
+    assert len(whole.inputs) == len(prefixes)
+    parts = list(tries(sentences, sources, 50, torch.device("cpu")))
+    assert max(len(trie.inputs) for _, trie in parts) <= 50 + 2 * 7
+    assert sorted(np.concatenate([held for held, _ in parts])) == list(range(300))
+
+
+@pytest.mark.parametrize(
+    ("words", "classes"), [(2, 300), (40, 1), (40, 40), (40, 300), (900, 30), (900, 300)]
+)
+def test_the_factored_softmax_sums_to_one(device, words, classes):
+    torch.manual_seed(0)
+    softmax = FactoredSoftmax(8, [5000 // rank for rank in range(1, words + 1)], classes).to(device)
+    torch.nn.init.normal_(softmax.bias)
+    rows, every = torch.cartesian_prod(torch.arange(3), torch.arange(words)).T.to(device)
+    scores = softmax(torch.randn(3, 8).to(device), rows, every, torch.randn(words, 8).to(device))
+    assert scores.view(3, words).exp().sum(1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_unknown_words_gain_nothing(trained, role):
+    """Though an unknown word after t1 is common in the training text."""
+    models = Models(trained)
+    [[known, one, two, more]] = models.score(role, [["s1", "s2"]], [nbest("t1 t2", "t1 ?", "? ?", "t1 t2 ?")])
+    assert known > one > two and known > more
+    assert one < -math.log(len(models.manifest.target))
+
+
+def test_no_lists_and_empty_lists(trained):
+    models = Models(trained)
+    for role in ROLES:
+        assert models.score(role, [], []) == []
+        assert [len(scores) for scores in models.score(role, [["s1"], []], [nbest(), nbest()])] == [0, 0]
+
+
+def test_the_vocabulary_is_bounded_and_reserves_no_spelling():
+    vocabulary = Vocabulary.of([["<unk>", "</s>", "<unk>", "once"], ["</s>", "<unk>", "c", "c"]], 2)
+    assert vocabulary.numbers(["<unk>", "</s>", "c", "once"]).tolist() == [2, 3, UNKNOWN, UNKNOWN]
+    assert (vocabulary.counts, vocabulary.left_out) == ([2, 3, 3, 2], 2)
+
+
+def test_reversing_and_batching():
+    sentences = Sentences.packed(np.array([2, 3, 4, 5], np.int32), [3, 0, 1])
+    assert sentences.reversed().padded().tolist() == [[4, 3, 2, 0], [0, 0, 0, 0], [5, 0, 0, 0]]
+    assert batches(np.array([9, 1, 3, 1, 2]), 6) == [slice(0, 1), slice(1, 3), slice(3, 5)]
