@@ -64,7 +64,7 @@ def test_train(files, f2s):
         ("train src weights -o new", "src has 61 lines but weights has 1"),
         ("train src ref -o new --set update=1", "unknown setting update"),
         ("train src ref -o new --set models=lm,lm", "none twice"),
-        ("apply models src moses", "tune it first"),
+        ("apply models src moses -o out", "tune it first"),
         ("apply nowhere src moses", "reranker.json is missing"),
         ("score models src moses -o moses", "is also an input"),
         ("score models src ref -o out", "ref, line 1: expected"),
