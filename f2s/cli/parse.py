@@ -1,0 +1,106 @@
+"""f2s parse and f2s train-parser"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads, Tokenized
+from f2s.errors import UserError
+from f2s.files import check_output, check_output_folder
+from f2s.progress import progress
+from f2s.syntax.settings import GrammarSettings, ParseSettings
+from f2s.text.lines import batched, read_lines, split_tokens
+
+commands = typer.Typer()
+logger = logging.getLogger(__name__)
+
+_PARSE, _GRAMMAR = ParseSettings(), GrammarSettings()
+_BATCH = 500
+
+
+@commands.command()
+def parse(
+    lang: Annotated[str | None, typer.Option(help="en, ja or zh: use the grammar that ships for it.")] = None,
+    grammar: Annotated[
+        Path | None, typer.Option(help="A folder from train-parser, or one of Egret's.")
+    ] = None,
+    tokenized: Tokenized = False,
+    format: Annotated[Literal["penn", "egret"], typer.Option(help="Best trees, or packed forests.")] = "penn",
+    forest_size: Annotated[
+        float, typer.Option(help="About how many edges a forest may have for each word.")
+    ] = _PARSE.forest_size,
+    first_threshold: Annotated[
+        float, typer.Option(help="The posterior that an edge needs to outlive the first pass.")
+    ] = _PARSE.first_threshold,
+    threshold: Annotated[float, typer.Option(help="The same for each later pass.")] = _PARSE.threshold,
+    input: Input = None,
+    output: Output = None,
+    threads: Threads = ALL_CORES,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Parse one sentence a line."""
+    from f2s.syntax.forests import Forest, write_forests
+    from f2s.syntax.parser import Parser, grammar_folder
+
+    check_output(output, input, *(grammar.glob("*") if grammar else ()))
+    settings = ParseSettings.from_user(
+        {"forest_size": forest_size, "first_threshold": first_threshold, "threshold": threshold}
+    )
+    if grammar is None:
+        if lang is None:
+            raise UserError("name a language with --lang, or a grammar's folder with --grammar")
+        grammar = grammar_folder(lang)
+    parser = Parser.load(grammar, settings)
+    lines = read_lines(input, encoding)
+    if tokenized:
+        sentences = map(split_tokens, lines)
+    elif lang := lang or parser.lang:
+        from f2s.text.tokenizer import Tokenizer
+
+        sentences = map(Tokenizer(lang).tokenize, lines)
+    else:
+        raise UserError(f"{grammar} does not name its language: add --tokenized, or --lang to tokenise")
+    failed: Counter[bool] = Counter()
+
+    def parses() -> Iterator[Forest]:
+        for batch in batched(progress(sentences, "Parsing"), _BATCH):
+            for forest in parser.parse(batch, forests=format == "egret", threads=threads):
+                failed[forest.fallback] += 1
+                yield forest
+
+    write_forests(output, parses(), format)
+    if failed[True]:
+        logger.info(
+            "%d of %d sentences had no parse, and got the fallback tree", failed[True], failed.total()
+        )
+
+
+@commands.command()
+def train_parser(
+    treebanks: Annotated[list[Path], typer.Argument(help="Penn or CoNLL-U files.")],
+    lang: Annotated[str, typer.Option(help="en, ja or zh.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the grammar.")],
+    cycles: Annotated[int, typer.Option(help="Rounds of splitting and merging.")] = _GRAMMAR.cycles,
+    grammars: Annotated[
+        int, typer.Option(help="How many grammars to train, and to multiply in parsing.")
+    ] = _GRAMMAR.grammars,
+    seed: Annotated[int, typer.Option(help="Seeds the random starts.")] = _GRAMMAR.seed,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a latent-annotation grammar on treebanks."""
+    from f2s.syntax.grammar import GRAMMAR_FILE, save_grammar
+    from f2s.syntax.training import train_grammar
+    from f2s.syntax.treebank import training_trees
+
+    settings = GrammarSettings.from_user({"cycles": cycles, "grammars": grammars, "seed": seed})
+    check_output_folder(output, GRAMMAR_FILE)
+    for path in treebanks:
+        if not path.exists():
+            raise UserError(f"cannot read {path}: no such file")
+    trees = progress(training_trees(treebanks, lang, encoding), "Reading", unit="trees")
+    notes = {"treebanks": [path.name for path in treebanks], "settings": settings.model_dump()}
+    save_grammar(train_grammar(trees, lang, settings), output, notes)
