@@ -29,6 +29,7 @@ Beam = Annotated[
 ]
 
 _RULES, _SEARCH, _TUNE = RuleSettings(), SearchSettings(), TuneSettings()
+_TUNING_SEARCH = _SEARCH.narrowed()
 
 
 @commands.command()
@@ -132,7 +133,7 @@ def tune(
     ] = _TUNE.iterations,
     nbest: Annotated[int, typer.Option(max=MAX_NBEST, help="The size of the n-best lists.")] = _TUNE.nbest,
     seed: Annotated[int, typer.Option(help="Seeds the random points and directions.")] = _TUNE.seed,
-    pop_limit: PopLimit = _SEARCH.narrowed().pop_limit,
+    pop_limit: PopLimit = _TUNING_SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",

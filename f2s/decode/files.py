@@ -53,7 +53,7 @@ def nbest_lines(sentence: int, nbest: NBestList, weights: Weights) -> Iterator[s
 
 
 def read_nbest(path: Path | None, encoding: str = "utf-8") -> Iterator[NBestList]:
-    """Yield a list for each sentence number from 0 to the file's last. A number with no line gets an empty list.
+    """Yield a list for each sentence number from 0 to the file's last, empty for a number with no line.
 
     Each list names the features that it uses. Moses's `TM0= a b` gives the features TM0_0 and TM0_1.
     """

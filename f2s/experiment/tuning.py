@@ -1,7 +1,9 @@
 """Tuning the decoder's weights on forests whose rules are matched once."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Decoder
 from f2s.decode.nbest import NBestList, Weights
 from f2s.progress import progress
@@ -19,11 +21,13 @@ def tune_decoder(
     initial: Weights,
     settings: TuneSettings,
 ) -> TuneResult:
-    graphs = decoder.match(forests)
-
-    def decode(weights: Weights) -> list[NBestList]:
-        batches = batched(progress(graphs, "Decoding the dev set", unit="sentences"), 100 * decoder.threads)
-        return [one.nbest for batch in batches for one in decoder.decode(batch, weights, settings.nbest)]
-
+    decode = partial(decode_lists, decoder, decoder.match(forests), size=settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
     return tune(decode, references, start, settings, decoder.threads)
+
+
+def decode_lists(
+    decoder: Decoder, graphs: Sequence[RuleGraph], weights: Weights, size: int
+) -> list[NBestList]:
+    batches = batched(progress(graphs, "Decoding the dev set", unit="sentences"), 100 * decoder.threads)
+    return [one.nbest for batch in batches for one in decoder.decode(batch, weights, size)]
