@@ -39,6 +39,7 @@ _SPELLINGS = {
 }
 _SPELT_OUT = re.compile("|".join(map(re.escape, _SPELLINGS)))
 _QUOTES = {"``": '"', "''": '"', "`": "'", '"': '"', "'": "'"}
+_SYMBOLS_IN_WORDS = {("SYM", "/"), ("SYM", "-"), ("CC", "/"), ("IN", "/")}
 _COMPOUNDS = {"NN": "NML", "JJ": "ADJP", "RB": "ADVP", "CD": "QP"}
 
 
@@ -106,14 +107,13 @@ def _touches(before: Tree, leaf: Tree) -> bool:
     """Whether raw text had no space between two leaves, where that matters to the tokeniser."""
     if not {before.label, leaf.label}.isdisjoint(("``", "''")):
         return False
+    if before.word == "[" or leaf.word == "]":
+        return True
     if leaf.word.lower() == "n't" or leaf.word.replace("’", "'") in CLITICS or leaf.label == "POS":
         return True
     return any(
         side.label == "HYPH" or (side.label, side.word) in _SYMBOLS_IN_WORDS for side in (before, leaf)
     )
-
-
-_SYMBOLS_IN_WORDS = {("SYM", "/"), ("SYM", "-"), ("CC", "/"), ("IN", "/")}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -126,7 +126,7 @@ def _share_tokens(words: tuple[str, ...]) -> list[tuple[str, ...]]:
         return [(word,) for word in words]
     shares: list[tuple[str, ...]] = [() for _ in words]
     for token, span in zip(tokens, spans, strict=True):
-        owner = span[0] if words[span[-1]].lower() == "n't" or not words[span[-1]].isalnum() else span[-1]
+        owner = next((at for at in reversed(span) if words[at].isalnum()), span[0])
         shares[owner] += (token,)
     return shares
 

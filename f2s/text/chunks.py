@@ -20,12 +20,12 @@ _SPACED_CODE = regex.compile(
     | <\w{{1,20}}+(?:\ [\w-]{{1,30}}+=(?:"[ !#-~]{{0,200}}+"|\w{{1,30}}+)){{1,9}}+\ ?/?>""",
     regex.VERBOSE | regex.ASCII,
 )
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{CJK}\ufe0f\u20e3]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}²³¼-¾]--[{CJK}\ufe0f\u20e3]]"
 _STRETCH = regex.compile(
     rf"""(?:[0-9\#*]\ufe0f?\u20e3|[[\p{{So}}\p{{Sk}}]--[\^`°℃{CJK}]][\p{{M}}\u200d\p{{Cf}}]*+)++
     | (?P<term>(?:(?![0-9\#*]\ufe0f?\u20e3)[{_LETTER}!-~\xa0\u200c\u200d])++)
     | [{CJK}][{CJK}\p{{M}}]{{0,499}}+
-    | [！？]++ | ([^\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}])\2*+ | .""",
+    | [！？]++ | ([^\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}、，。])\2*+ | .""",
     regex.VERBOSE | regex.V1,
 )
 _CLITIC = r"'(?i:[stdm]|re|ve|ll)(?!\w)"
@@ -36,7 +36,7 @@ _PROSE = regex.compile(
 )
 _SUFFIX = regex.compile(rf"{_CLITIC}|\.++|[!?]++|.")
 _ENTITY_END = regex.compile(r"&#?\w+;$")
-_INITIALS_FIRST = regex.compile(rf"{INITIALS}(?![\w.]*[_(])")
+_INITIALS_FIRST = regex.compile(rf"^{INITIALS}(?:\.(?![\p{{L}}_])|-|$)")
 _EQUALS_NAME = regex.compile(r"=\p{Lu}\p{Ll}[\p{L}-]*")
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
@@ -65,7 +65,7 @@ def split_term(term: str) -> list[str]:
     core = term[begin:end]
     if core in MARKED:  # Typed text must not pass for a marked token.
         middle = [part for part in core.partition(MARKED[core][0]) if part]
-    elif not any(map(str.isalnum, core)) or (is_code(core) and not _INITIALS_FIRST.match(core)):
+    elif not any(map(str.isalnum, core)) or is_code(_INITIALS_FIRST.sub("x", core)):
         middle = [core] if core else []
     else:
         middle = _PROSE.findall(core)
@@ -78,7 +78,8 @@ def _core(term: str) -> tuple[int, int]:
     begin, end = 0, len(term)
     while begin < end and not EMOTICON.fullmatch(core := term[begin:end]):
         first, last = core[0], core[-1]
-        if (first in "\"'" and len(core) > 1) or (first in "([" and begin not in partners) or (len(core) > 1 and (first in ",)]" or _EQUALS_NAME.fullmatch(core))):
+        opens = first in "([" and begin not in partners
+        if opens or (len(core) > 1 and first in "\"',)]") or _EQUALS_NAME.fullmatch(core):
             begin += 1
         elif core[-2:] in CLITICS:
             end -= 2

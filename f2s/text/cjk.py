@@ -4,7 +4,7 @@ import regex
 
 from f2s.text.chunks import chunks_of, split_term, stretches_of
 from f2s.text.english import is_abbreviation
-from f2s.text.punctuation import CLITICS, QUOTES, mark
+from f2s.text.punctuation import CLITICS, mark, pair_quotes
 from f2s.text.segmenters import is_native
 from f2s.text.verbatim import NUMBER
 
@@ -12,11 +12,9 @@ UNITS = frozenset(["mm", "cm", "m", "km", "mg", "g", "kg", "t", "ml", "ha", "kW"
 """Units that are written close up to a number, but have a space before them in English."""
 
 _MEASURE = regex.compile(rf"({NUMBER})({'|'.join(UNITS)})")
-_NUMBER = regex.compile(rf"[-+]?{NUMBER}")
 _STRAY_PUNCTUATION = regex.compile(r"(?:.[:;~]|[年月日代紀纪頃時时）」』][-/])(?=[\w(\"])|./(?=\w[^/.]*+$)")
 """A native character, then punctuation that would otherwise pass for the start of a number, path or code."""
 _LETTER = regex.compile(r"\p{L}")
-_INSIDE_WORDS = CLITICS | {"-", "/", "."}
 
 
 def cut_pieces(line: str) -> list[str]:
@@ -29,7 +27,7 @@ def cut_pieces(line: str) -> list[str]:
         else:
             runs.append([first])
         runs += ([piece] for piece in others)
-    return _pair_quotes(["\xa0".join(run) for run in runs])
+    return pair_quotes(["\xa0".join(run) for run in runs])
 
 
 def _split_chunk(chunk: str) -> list[str]:
@@ -53,24 +51,21 @@ def _rejoin_words(pieces: list[str]) -> list[str]:
     for piece in pieces:
         if joined and (piece in CLITICS or (piece == "." and is_abbreviation(joined[-1], ""))):
             joined[-1] += piece
-        elif len(joined) > 1 and joined[-1] in _INSIDE_WORDS and _continues_run(joined[-2], piece):
+        elif len(joined) > 1 and joined[-1] in ("-", "/", ".") and _is_one_word(joined[-2], piece):
             joined[-2:] = [joined[-2] + joined[-1] + piece]
         else:
             joined.append(piece)
     return joined
 
 
+def _is_one_word(left: str, right: str) -> bool:
+    return left[-1].isalnum() and right[0].isalnum() and _is_foreign(left + right)
+
+
 def _continues_run(before: str, piece: str) -> bool:
-    """Whether both are foreign words, or a foreign word and a number."""
-    words = [not is_native(text) and bool(_LETTER.search(text)) for text in (before, piece)]
-    return all(words) or (any(words) and any(_NUMBER.fullmatch(text) for text in (before, piece)))
+    """Numbers stay out of runs, to be the same tokens as in English. But "10 km" must keep its space."""
+    return (_is_foreign(before) and _is_foreign(piece)) or (piece in UNITS and before[-1].isdigit())
 
 
-def _pair_quotes(pieces: list[str]) -> list[str]:
-    """Without spaces to go by, straight quotes open and close in turn."""
-    inside = dict.fromkeys(QUOTES, False)
-    for at, piece in enumerate(pieces):
-        if (quote := piece.removesuffix("@")) in QUOTES:
-            inside[quote] = not inside[quote]
-            pieces[at] = quote + "@" * inside[quote]
-    return pieces
+def _is_foreign(piece: str) -> bool:
+    return not is_native(piece) and bool(_LETTER.search(piece))

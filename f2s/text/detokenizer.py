@@ -33,6 +33,9 @@ _SET_APART = regex.compile(r"[a-z_\\|@=<>\[\]&:\p{Sm}]|[A-Z]{4}")
 
 def join_english(tokens: Sequence[str]) -> str:
     tokens = [_ENGLISH_PUNCTUATION.get(token, token) for token in tokens]
+    if '"@' not in tokens and (quotes := [at for at, token in enumerate(tokens) if token == '"']):
+        for at in quotes[:-1:2]:  # No quote is marked as opening, as in other tokenisers' output.
+            tokens[at] = '"@'
     text = [unmarked(token) for token in tokens[:1]]
     for before, token in pairwise(tokens):
         if token == "." and before.endswith(".") and before[0].isalpha():

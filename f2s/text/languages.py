@@ -28,29 +28,36 @@ def check_language(lang: str) -> None:
 def check_script(sample_lines: Iterable[str], lang: str, name: object) -> None:
     """Refuse a sample of the file `name` that is plainly in another of our languages than `lang`."""
     check_language(lang)
-    found = _plain_language(list(sample_lines))
-    if found not in (None, lang):
+    possible = _possible_languages(list(sample_lines))
+    if lang not in possible:
+        found = " or ".join(_NAMES[other] for other in possible)
         raise UserError(
-            f"{name} should be {_NAMES[lang]} ({lang}) but looks like {_NAMES[found]}: "
+            f"{name} should be {_NAMES[lang]} ({lang}) but looks like {found}: "
             "check the languages, and that source and target are not swapped"
         )
 
 
-def _plain_language(lines: list[str]) -> str | None:
-    """The language of these lines, where there is no doubt.
+def _possible_languages(lines: list[str]) -> tuple[str, ...]:
+    """The languages that these lines could be in.
 
-    Code and names put Latin words into any language, and a Japanese title may have no kana. So only lines
-    with a sentence's worth of words count as evidence of English or Chinese.
+    Code and names put Latin words into any language, so only several lines of words alone show English.
+    A list of Japanese names has no kana, so the lack of them is not enough to show Chinese.
     """
     cjk = [line for line in lines if _HAS_CJK.search(line)]
     latin = sum(len(_LATIN_WORD.findall(line)) >= 3 for line in lines if not _HAS_CJK.search(line))
     if latin >= _ENOUGH_LINES and latin > 10 * len(cjk):
-        return "en"
+        return ("en",)
     native = [line for line in cjk if len(_HAS_CJK.findall(line)) > 2 * len(_LATIN_WORD.findall(line))]
-    if len(native) <= len(lines) // 2:
-        return None
-    kana = sum(bool(_HAS_KANA.search(line)) for line in native)
-    if kana > len(native) // 2:
-        return "ja"
-    han = sum(len(_HAN.findall(line)) >= 6 for line in native)
-    return "zh" if han >= _ENOUGH_LINES and han > 20 * kana else None
+    if len(native) <= sum(bool(line.strip()) for line in lines) // 2:
+        return LANGUAGES
+    kana = sum(bool(_HAS_KANA.search(line)) for line in cjk)
+    if kana > len(cjk) // 2:
+        return ("ja",)
+    chinese = sum(map(_is_unlike_japanese, native))
+    return ("zh",) if chinese >= _ENOUGH_LINES and chinese > 10 * kana else ("ja", "zh")
+
+
+def _is_unlike_japanese(line: str) -> bool:
+    """Whether a line has the commonest words of Chinese, or characters that Japanese encodings lack."""
+    han = "".join(_HAN.findall(line))
+    return any(word in han for word in "的了是他") or b"?" in han.encode("cp932", "replace")

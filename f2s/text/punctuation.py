@@ -4,14 +4,16 @@ Most punctuation has one usual spacing. Dashes, slashes and straight quotes do n
 `@` on each side that touched a word: `@-@` is a hyphen and `-` a dash; `"@` opens a quotation, `"` ends one.
 """
 
+from collections.abc import Sequence
+
 OPENERS = frozenset("([{“‘«¿¡（［｛「『【〔〈《〝")
 CLOSERS = frozenset(")]}”’»）］｝」』】〕〉》〟")
 QUOTES = frozenset("\"'")
 SENTENCE_ENDS = frozenset(".!?。．！？")
 COMMAS = frozenset(",;:、，；：")
-ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥"])
+ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥", "⋯", "・・", "・・・"])
 CONNECTORS = frozenset([*"-/~‐‑–—−", "--", "---"])
-WIDE_CONNECTORS = frozenset([*"―－／～〜・·＝", "——", "――"])
+WIDE_CONNECTORS = frozenset([*"―─－／～〜・·＝", "——", "――", "──"])
 CURRENCIES = frozenset("$£€¥￥")
 PERCENTS = frozenset("%％‰°℃")
 CLITICS = frozenset(
@@ -54,3 +56,14 @@ def mark(pieces: list[str]) -> list[str]:
             piece += "@"
         tokens.append(piece)
     return tokens
+
+
+def pair_quotes(tokens: Sequence[str]) -> list[str]:
+    """Make straight quotes open and close in turn, for want of spaces to go by."""
+    paired = list(tokens)
+    inside = dict.fromkeys(QUOTES, False)
+    for at, token in enumerate(tokens):
+        if (quote := token.removesuffix("@")) in QUOTES:
+            inside[quote] = not inside[quote]
+            paired[at] = quote + "@" * inside[quote]
+    return paired

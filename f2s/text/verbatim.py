@@ -15,13 +15,15 @@ EMOTICON = regex.compile(r"[:;=][-^']?[()DPp]|\^[_.-]?\^|\([\^>*;T][_.o-]?[\^<*;
 
 _CODE = regex.compile(
     r"""
-      [_\\|@=<>{}*+^#`&\xa0] | :// | ::                # characters that prose has no use for
-    | [$%][\p{L}(] | ^[.~]*/\w | ^[.!]\w              # $HOME, %s, /usr/bin, .py
-    | ^--?(?!\p{Lu}\p{Ll}{2})\p{L}                     # --help, -LRB-
-    | \w\.[a-z] | \p{Ll}\.\p{Lu}\w*+[.(] | ^[a-z]++\.\p{Lu} | \w:\p{Ll} | [0-9]:\p{L}   # sys.path, x0:NP
-    | \(\) | \[\] | ^[a-z][\w.]*+[(\[](?![\p{Lu}\p{Ll}-]{6}|\p{Lu}\p{Ll}|(?<=\w{4}.)e?s\)$)  # f(x), a[0]
-    | ^\[(?:\w{1,2}|[^\p{L}]*+)\]$                     # [X], [12]
-    | ^[A-Z]++(?:-[0-9]++|/[A-Z]++)++$                 # UTF-8, I/O
+      [_\\|@=<>{}*+^#`&\xa0] | :// | :: | \(\) | \[\]     # what prose has no use for
+    | [$%][\p{L}(] | ^[.~]*+/\w | ^[.!]\w                 # $HOME, %s, /usr/bin, .py
+    | ^--?(?!\p{Lu}\p{Ll}{2})\p{L}                        # --help, -LRB-
+    | \w\.[a-z] | (?:\w{3}|^[a-z]++)\.\p{Lu}              # sys.path, ASP.NET, io.StringIO
+    | \w:\p{Ll} | [0-9]:\p{L} | ^\p{L}:/                  # xml:lang, x0:NP, C:/
+    | ^[a-z][\w.]*+[(\[]                                  # f(x), a[0]
+      (?![\p{L}-]{6} | \p{Lu}\p{Ll} | (?<=\w{3}.)es\) | (?<=\w{4}.)s\))   # but not town(Nara), file(s)
+    | ^\[(?:\w{1,2}|[^\p{L}]*+)\]$                        # [X], [12]
+    | ^[A-Z]++(?:-[0-9]++|/[A-Z]++)++$                    # UTF-8, I/O
     """,
     regex.VERBOSE,
 )

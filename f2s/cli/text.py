@@ -1,0 +1,85 @@
+"""Raw text to tokens and back, and the truecaser."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from f2s.cli.options import Encoding
+from f2s.errors import UserError
+
+commands = typer.Typer()
+
+Language = Annotated[str, typer.Option(help="Language of the text: en, ja or zh.")]
+Input = Annotated[Path | None, typer.Option("--input", "-i", help="Read this file, not standard input.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this file, not standard output.")]
+
+
+@commands.command()
+def tokenize(
+    lang: Language,
+    truecaser: Annotated[
+        Path | None, typer.Option(help="Also truecase English, with this file from f2s train-truecaser.")
+    ] = None,
+    source: Input = None,
+    output: Output = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Split raw text into tokens, line for line."""
+    from f2s.files import check_output
+    from f2s.progress import progress
+    from f2s.text.lines import read_lines, write_lines
+    from f2s.text.tokenizer import Tokenizer
+    from f2s.text.truecase import Truecaser
+
+    check_output(output, source, truecaser)
+    sentences = map(Tokenizer(lang).tokenize, progress(read_lines(source, encoding), "Tokenising"))
+    if truecaser:
+        _check_english(lang, "--truecaser")
+        sentences = map(Truecaser.load(truecaser).truecase, sentences)
+    write_lines(output, map(" ".join, sentences))
+
+
+@commands.command()
+def detokenize(
+    lang: Language,
+    recase: Annotated[
+        bool, typer.Option("--recase", help="Also start English sentences with capitals, to undo truecasing.")
+    ] = False,
+    source: Input = None,
+    output: Output = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Join tokens into ordinary text, line for line."""
+    from f2s.files import check_output
+    from f2s.text import truecase
+    from f2s.text.lines import read_lines, split_tokens, write_lines
+    from f2s.text.tokenizer import Tokenizer
+
+    check_output(output, source)
+    tokenizer = Tokenizer(lang)
+    sentences = map(split_tokens, read_lines(source, encoding))
+    if recase:
+        _check_english(lang, "--recase")
+        sentences = map(truecase.recase, sentences)
+    write_lines(output, map(tokenizer.detokenize, sentences))
+
+
+@commands.command()
+def train_truecaser(
+    text: Annotated[Path, typer.Argument(help="English text, as f2s tokenize writes it.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Learn which English words have a capital only because they start a sentence."""
+    from f2s.files import check_output
+    from f2s.text.lines import read_lines, split_tokens
+    from f2s.text.truecase import Truecaser
+
+    check_output(output, text)
+    Truecaser.train(map(split_tokens, read_lines(text, encoding))).save(output)
+
+
+def _check_english(lang: str, option: str) -> None:
+    if lang != "en":
+        raise UserError(f"{option} is for English only: leave it out for --lang {lang}")
