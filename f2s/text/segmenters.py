@@ -11,6 +11,7 @@ import regex
 
 from f2s.text.languages import CJK
 from f2s.text.lines import batched
+from f2s.text.normalise import normalise
 from f2s.text.punctuation import (
     CLOSERS,
     COMMAS,
@@ -62,7 +63,7 @@ def analyse_japanese(tokens: Sequence[str]) -> list[list[str]]:
     """
     fields: list[list[str]] = []
     for batch in batched(tokens, _PIECES_A_CALL):
-        texts = [_stand_in(token) for token in batch]
+        texts = [_stand_in(normalise(token).replace(" ", "") or "・") for token in batch]
         nodes = _mecab()(" ".join(texts))
         spans = _spans(texts, [node.surface for node in nodes])
         fields += (nodes[end - 1].feature_raw.split(",") for _, end in spans)

@@ -194,3 +194,7 @@ def test_real_treebanks_are_clean_and_agree_with_the_tokeniser(shared, name):
         check_clean(tree)
     same = sum(tokenizer.tokenize(tokenizer.detokenize(tree.words)) == tree.words for tree in trees)
     assert same > 0.9 * len(trees)
+
+
+def test_a_control_character_in_a_japanese_word_is_harmless(convert):
+    assert convert(conllu("日\0本/0"), "ja", retokenize=False) == ["(ROOT (名詞 日\0本))"]
