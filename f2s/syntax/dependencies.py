@@ -54,7 +54,7 @@ def _read_word(line: str, number: int) -> list[Word]:
 def _depths(words: list[Word]) -> list[int]:
     depths = {ROOT: 0}
     for at in range(len(words)):
-        path = []
+        path: list[int] = []
         while at not in depths:
             if at >= len(words) or len(path) > len(words):
                 raise UserError("expected the HEAD of every word in this sentence to lead to 0, as in a tree")
