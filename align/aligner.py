@@ -1,0 +1,84 @@
+"""Unsupervised word alignment."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from f2s._native import align as native
+from f2s.align import units
+from f2s.align.links import Link
+from f2s.align.settings import AlignSettings
+from f2s.progress import progress
+from f2s.text.lines import batched, check_parallel
+
+logger = logging.getLogger(__name__)
+
+_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    """A pair's link probabilities: a row for each source word, and a column for each target word.
+
+    Both arrays are empty for a pair that was left out.
+    """
+
+    of_source: NDArray[np.float32]
+    """Where each source word chooses one target word. What a row lacks of 1 is the probability of none."""
+    of_target: NDArray[np.float32]
+    """Where each target word chooses one source word. Likewise for a column."""
+
+
+class Aligner:
+    """A model of one corpus, given as lines of tokens. Making one trains it."""
+
+    def __init__(
+        self,
+        source: Sequence[str],
+        target: Sequence[str],
+        settings: AlignSettings = AlignSettings(),  # noqa: B008
+        threads: int = 1,
+    ) -> None:
+        check_parallel(("the source", len(source)), ("the target", len(target)))
+        self._settings, self._size = settings, len(source)
+        corpus = native.Corpus()
+        for sources, targets in zip(batched(source, _BATCH), batched(target, _BATCH), strict=True):
+            corpus.add(sources, targets, settings.max_length)
+        if corpus.skipped:
+            logger.info(
+                "Pairs left unaligned, as empty or over %d tokens: %d", settings.max_length, corpus.skipped
+            )
+        forms = [units.form(word) for word in corpus.words()]
+        self._model = native.Model(
+            corpus,
+            units.numbered([form] for form in forms),
+            units.numbered(map(units.pieces, forms)),
+            threads,
+        )
+        schedule = [False] * settings.ibm1_iterations + [True] * settings.hmm_iterations
+        for hmm in progress(schedule, "Aligning", unit="passes"):
+            self._model.train(hmm)
+
+    def links(self) -> Iterator[list[Link]]:
+        """Each pair's links, sorted."""
+        method, threshold = self._settings.symmetrisation, self._settings.threshold
+        for begin in range(0, self._size, _BATCH):
+            yield from self._model.links(begin, begin + _BATCH, method, threshold)
+
+    def posteriors(self) -> Iterator[Posteriors]:
+        for begin in range(0, self._size, _BATCH):
+            for of_source, of_target in self._model.posteriors(begin, begin + _BATCH):
+                yield Posteriors(of_source, of_target.T)
+
+
+def align_corpus(
+    source: Sequence[str],
+    target: Sequence[str],
+    settings: AlignSettings = AlignSettings(),  # noqa: B008
+    threads: int = 1,
+) -> Iterator[list[Link]]:
+    """Train on lines of tokens, and give each pair's links. An empty or over-long pair has none."""
+    return Aligner(source, target, settings, threads).links()

@@ -1,0 +1,77 @@
+#include "f2s/native/binding.hpp"
+
+#include <map>
+
+#include "align/model.hpp"
+#include "align/symmetrise.hpp"
+
+namespace f2s::align {
+namespace {
+
+const std::map<std::string, Symmetrisation> kMethods{
+    {"posterior", Symmetrisation::kPosterior},
+    {"intersection", Symmetrisation::kIntersection},
+    {"union", Symmetrisation::kUnion},
+    {"grow-diag", Symmetrisation::kGrowDiag},
+    {"grow-diag-final-and", Symmetrisation::kGrowDiagFinalAnd}};
+
+// What `convert` makes of the posteriors of each pair in a range, which is cut to fit the corpus.
+template <class Convert>
+auto infer(const Model& model, size_t begin, size_t end, Convert convert) {
+  py::gil_scoped_release released;
+  end = std::min(end, model.size()), begin = std::min(begin, end);
+  std::vector<decltype(convert(Sides<Choices>()))> results(end - begin);
+  model.infer(begin, end,
+              [&](size_t n, const Sides<Choices>& posteriors) { results[n - begin] = convert(posteriors); });
+  return results;
+}
+
+Array<float> as_array(const Matrix& matrix) {
+  return Array<float>({matrix.rows(), matrix.columns()}, matrix[0]);
+}
+
+}  // namespace
+
+static const Submodule submodule("align", [](py::module_& module) {
+  using Lines = std::vector<std::string>;
+  using Units = std::vector<std::vector<uint32_t>>;
+  py::class_<Corpus>(module, "Corpus")
+      .def(py::init())
+      .def(
+          "add",
+          [](Corpus& corpus, const Lines& source, const Lines& target, uint16_t max_length) {
+            for (size_t n = 0; n < source.size(); ++n) corpus.add(source[n], target.at(n), max_length);
+          },
+          "source"_a, "target"_a, "max_length"_a, ReleaseGil())
+      .def_readonly("skipped", &Corpus::skipped)
+      .def("words", [](const Corpus& corpus) {
+        Lines words;
+        for (uint32_t word = 0; word < corpus.vocabulary.size(); ++word)
+          words.push_back(corpus.vocabulary[word]);
+        return words;
+      });
+  py::class_<Model>(module, "Model")
+      .def(py::init<const Corpus&, Units, Units, int>(), "corpus"_a, "forms"_a, "pieces"_a, "threads"_a,
+           py::keep_alive<1, 2>(), ReleaseGil())
+      .def("train", &Model::train, "hmm"_a, ReleaseGil())
+      .def(
+          "links",
+          [](const Model& model, size_t begin, size_t end, const std::string& method, float threshold) {
+            return infer(model, begin, end, [&](const Sides<Choices>& posteriors) {
+              return symmetrise(posteriors, kMethods.at(method), threshold);
+            });
+          },
+          "begin"_a, "end"_a, "method"_a, "threshold"_a)
+      .def(
+          "posteriors",
+          [](const Model& model, size_t begin, size_t end) {
+            py::list result;
+            for (const auto& [source, target] :
+                 infer(model, begin, end, [](const auto& both) { return both; }))
+              result.append(py::make_tuple(as_array(source.word), as_array(target.word)));
+            return result;
+          },
+          "begin"_a, "end"_a);
+});
+
+}  // namespace f2s::align

@@ -1,0 +1,50 @@
+"""Word links in Pharaoh format, and their error against gold links."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from f2s.errors import UserError
+from f2s.text.lines import split_tokens
+
+Link = tuple[int, int]
+"""A source position and a target position, from 0."""
+
+_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+
+
+def format_links(links: Iterable[Link]) -> str:
+    return " ".join([f"{source}-{target}" for source, target in links])
+
+
+def parse_links(line: str) -> list[Link]:
+    links = []
+    for token in split_tokens(line):
+        match = _LINK.fullmatch(token)
+        if not match:
+            raise UserError(f"expected links such as 0-0 2-1, but found {token[:40]!r}")
+        links.append((int(match[1]), int(match[2])))
+    return links
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Each from 0 to 100."""
+
+    precision: float
+    recall: float
+    aer: float
+
+
+def accuracy(found: Iterable[Iterable[Link]], gold: Iterable[Iterable[Link]]) -> Accuracy:
+    """Compare each pair's links with its gold links, all of which count as sure."""
+    right = proposed = wanted = 0
+    for ours, theirs in zip(map(set, found), map(set, gold), strict=True):
+        right += len(ours & theirs)
+        proposed += len(ours)
+        wanted += len(theirs)
+    return Accuracy(
+        precision=100 * right / max(proposed, 1),
+        recall=100 * right / max(wanted, 1),
+        aer=100 * (proposed + wanted - 2 * right) / max(proposed + wanted, 1),
+    )

@@ -1,0 +1,144 @@
+#include "align/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "f2s/native/parallel.hpp"
+
+namespace f2s::align {
+namespace {
+
+constexpr float kPieceSmoothing = 10, kFormSmoothing = 15;
+constexpr float kNullOdds = 0.25f;                               // Of NULL against all words, in model 1.
+constexpr float kLeastIbm1Link = 0.055f, kLeastHmmLink = 0.02f;  // Weaker links are not kept.
+
+Classes frequency_classes(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& forms, int side) {
+  std::vector<size_t> counts(forms.size());
+  for (const Sides<Sentence>& pair : corpus.pairs)
+    for (const uint32_t word : pair[side]) ++counts.at(forms.at(word).at(0));
+  std::vector<uint32_t> ranked(counts.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
+  Classes of_form(counts.size(), kRareClass), of_word;
+  for (size_t rank = 0; rank < std::min<size_t>(kRareClass, ranked.size()); ++rank)
+    of_form[ranked[rank]] = rank;
+  for (const auto& form : forms) of_word.push_back(of_form[form[0]]);
+  return of_word;
+}
+
+// Turns scores into the posteriors of IBM model 1.
+void choose_independently(Choices& choices) {
+  const size_t size = choices.word.columns();
+  for (size_t i = 0; i < choices.null.size(); ++i) {
+    float* row = choices.word[i];
+    const float null = choices.null[i] * size * kNullOdds, scale = 1 / std::accumulate(row, row + size, null);
+    for (size_t j = 0; j < size; ++j) row[j] *= scale;
+    choices.null[i] = null * scale;
+  }
+}
+
+// Pure agreement, the product of the two posteriors, would starve every link of several words to one, which
+// only one direction can hold. So the HMMs take the mean of the product and the average. Model 1's posteriors
+// are so diffuse that the product would count next to nothing: it takes the product's root.
+SoftLinks agreed_links(const Sides<Choices>& posteriors, bool hmm) {
+  SoftLinks links;
+  for (uint16_t i = 0; i < posteriors[0].word.rows(); ++i)
+    for (uint16_t j = 0; j < posteriors[1].word.rows(); ++j) {
+      const float a = posteriors[0].word[i][j], b = posteriors[1].word[j][i];
+      const float weight = hmm ? a * b / 2 + (a + b) / 4 : std::sqrt(a * b);
+      if (weight >= (hmm ? kLeastHmmLink : kLeastIbm1Link)) links.push_back({{i, j}, weight});
+    }
+  return {links.begin(), links.end()};  // With no spare room.
+}
+
+// Raises the lexical scores to the power 3/4, which gives the jumps more say.
+void soften(Choices& choices) {
+  for (float& score : choices.word) score = std::sqrt(score * std::sqrt(score));
+}
+
+}  // namespace
+
+struct Model::Worker {
+  Lexicon::Scratch scratch;
+  ForwardBackward forward_backward;
+  Sides<Classes> classes;
+  Sides<Choices> choices;
+  Sides<JumpCounts> counts;
+};
+
+Model::Model(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& forms,
+             const std::vector<std::vector<uint32_t>>& pieces, int threads)
+    : corpus_(corpus),
+      threads_(std::max(threads, 1)),
+      classes_{frequency_classes(corpus, forms, 0), frequency_classes(corpus, forms, 1)},
+      pieces_(corpus, pieces, kPieceSmoothing),
+      forms_(corpus, forms, kFormSmoothing),
+      links_(corpus.pairs.size()) {
+  pieces_.count([this](size_t n) { return links(n); }, threads_);
+}
+
+SoftLinks Model::links(size_t n) const {
+  if (trained_) return links_[n];
+  // At first any link is as likely as any other. There are too many to store, and only pieces are counted.
+  const auto& [source, target] = corpus_.pairs[n];
+  SoftLinks all;
+  all.reserve(source.size() * target.size());
+  for (uint16_t i = 0; i < source.size(); ++i)
+    for (uint16_t j = 0; j < target.size(); ++j)
+      all.push_back({{i, j}, 1.0f / std::max(source.size(), target.size())});
+  return all;
+}
+
+void Model::infer(size_t n, Worker& worker) const {
+  const Sides<Sentence>& pair = corpus_.pairs[n];
+  for (const int side : {0, 1}) {
+    worker.choices[side].word.reset(pair[side].size(), pair[1 - side].size(), 1);
+    worker.choices[side].null.assign(pair[side].size(), 1);
+    worker.classes[side].clear();
+    for (const uint32_t word : pair[side]) worker.classes[side].push_back(classes_[side][word]);
+  }
+  if (pair[0].empty()) return;
+  const SoftLinks own = links(n);
+  pieces_.refine(pair, own, worker.choices, worker.scratch);
+  if (trained_) forms_.refine(pair, own, worker.choices, worker.scratch);
+  for (const int side : {0, 1}) {
+    if (hmm_) {
+      soften(worker.choices[side]);
+      worker.forward_backward.run(jumps_[side], worker.classes[side], worker.classes[1 - side],
+                                  worker.choices[side], worker.counts[side]);
+    } else {
+      choose_independently(worker.choices[side]);
+    }
+  }
+}
+
+std::vector<Model::Worker> Model::for_pairs(size_t begin, size_t end, const Use& use) const {
+  std::vector<Worker> workers(threads_);
+  parallel_for(end - begin, threads_, [&](size_t item, int worker) {
+    infer(begin + item, workers[worker]);
+    use(begin + item, workers[worker].choices);
+  });
+  return workers;
+}
+
+void Model::infer(size_t begin, size_t end, const Use& use) const { for_pairs(begin, end, use); }
+
+void Model::train(bool hmm) {
+  hmm_ = hmm;
+  std::vector<Worker> workers = for_pairs(0, size(), [&](size_t n, const Sides<Choices>& posteriors) {
+    links_[n] = agreed_links(posteriors, hmm);
+  });
+  trained_ = true;
+  for (Lexicon* lexicon : {&pieces_, &forms_})
+    lexicon->count([this](size_t n) { return links(n); }, threads_);
+  if (!hmm) return;
+  for (const int side : {0, 1}) {
+    for (size_t other = 1; other < workers.size(); ++other)
+      workers[0].counts[side] += workers[other].counts[side];
+    jumps_[side] = JumpModel(workers[0].counts[side]);
+  }
+}
+
+}  // namespace f2s::align

@@ -1,0 +1,19 @@
+// One set of links from the posteriors of both directions.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "align/corpus.hpp"
+
+namespace f2s::align {
+
+enum class Symmetrisation { kPosterior, kIntersection, kUnion, kGrowDiag, kGrowDiagFinalAnd };
+
+// Source and target positions, sorted.
+using Links = std::vector<std::pair<int, int>>;
+
+// Only kPosterior reads `threshold`. The others start from each word's most probable choice.
+Links symmetrise(const Sides<Choices>& posteriors, Symmetrisation method, float threshold);
+
+}  // namespace f2s::align

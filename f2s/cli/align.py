@@ -1,0 +1,45 @@
+"""f2s align"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from f2s.align.settings import AlignSettings, Symmetrisation
+from f2s.cli.options import ALL_CORES, Encoding, Output, Threads
+
+commands = typer.Typer()
+
+_DEFAULT = AlignSettings()
+
+
+@commands.command()
+def align(
+    src: Annotated[Path, typer.Argument(help="Tokenised source text, one sentence a line.")],
+    trg: Annotated[Path, typer.Argument(help="Its tokenised translation, line for line.")],
+    output: Output = None,
+    symmetrisation: Annotated[
+        Symmetrisation, typer.Option(help="How the two directions are joined.")
+    ] = _DEFAULT.symmetrisation,
+    threshold: Annotated[
+        float, typer.Option(help="With `posterior`, the least mean posterior of a link.")
+    ] = _DEFAULT.threshold,
+    max_length: Annotated[
+        int, typer.Option(help="A pair with more tokens on either side gets no links.")
+    ] = _DEFAULT.max_length,
+    threads: Threads = ALL_CORES,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Align words, and print Pharaoh links: source-target, from 0."""
+    from f2s.align.aligner import align_corpus
+    from f2s.align.links import format_links
+    from f2s.files import check_output
+    from f2s.text.lines import check_parallel, read_lines, write_lines
+
+    check_output(output, src, trg)
+    settings = AlignSettings.from_user(
+        {"symmetrisation": symmetrisation, "threshold": threshold, "max_length": max_length}
+    )
+    source, target = list(read_lines(src, encoding)), list(read_lines(trg, encoding))
+    check_parallel((src, len(source)), (trg, len(target)))
+    write_lines(output, map(format_links, align_corpus(source, target, settings, threads)))
