@@ -26,6 +26,21 @@ void for_each_run(Iterator begin, Iterator end, Key key, Visit visit) {
 
 uint64_t pair_key(const Occurrence& item) { return pack(item.source.bits, item.target); }
 
+// The words with a space around each. A run of Latin words is one token in Japanese and Chinese, joined by
+// no-break spaces, and several in English: here the two look alike.
+std::string spaced(const Vocabulary& names, Span<uint32_t> words) {
+  std::string text = " ";
+  for (uint32_t word : words) text += names[word] + ' ';
+  for (size_t at = 0; (at = text.find("\u00a0", at)) != text.npos;) text.replace(at, 2, " ");
+  return text;
+}
+
+size_t occurrences(const std::string& part, const std::string& text) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find(part, at)) != text.npos; ++at) ++count;
+  return count;
+}
+
 class Scorer {
  public:
   Scorer(RuleCounts& counts, const ScoringOptions& options)
@@ -132,27 +147,25 @@ class Scorer {
 
   // Whether the rule copies each verbatim word or really translates it, and makes none up.
   bool is_faithful(const Rule& rule) {
-    const TableNames& names = table_.names;
+    const Vocabulary &source_names = table_.names.source_words, &target_names = table_.names.target_words;
     const std::vector<uint32_t>& words = target_words(rule);
     for (uint32_t word : source_words_) {
       if (!options_.source_verbatim[word]) continue;
-      const auto in_source = std::count(source_words_.begin(), source_words_.end(), word);
-      const auto copies =
-          std::count(words.begin(), words.end(), names.target_words.find(names.source_words[word]));
-      const auto translations = std::count_if(words.begin(), words.end(), [&](uint32_t other) {
-        return names.target_words[other] != names.source_words[word] && is_translation(word, other);
+      const std::string run = spaced(source_names, {&word, 1});
+      const size_t wanted = occurrences(run, spaced(source_names, source_words_));
+      const size_t copies = occurrences(run, spaced(target_names, words));
+      const size_t translations = std::count_if(words.begin(), words.end(), [&](uint32_t other) {
+        return is_translation(word, other) && !occurrences(spaced(target_names, {&other, 1}), run);
       });
-      if (copies > in_source || copies + translations < in_source) return false;
+      if (copies > wanted || copies + translations < wanted) return false;
     }
     const Span<uint32_t> links = table_.links[rule.links];
     for (size_t j = 0; j < words.size(); ++j) {
-      if (!options_.target_verbatim[words[j]]) continue;
-      const uint32_t original = names.source_words.find(names.target_words[words[j]]);
       const auto accounts_for_it = [&](uint32_t pair) {
         return link::target(pair) == j && is_translation(source_words_[link::source(pair)], words[j]);
       };
-      if (!std::count(source_words_.begin(), source_words_.end(), original) &&
-          std::none_of(links.begin(), links.end(), accounts_for_it))
+      if (options_.target_verbatim[words[j]] && std::none_of(links.begin(), links.end(), accounts_for_it) &&
+          !occurrences(spaced(target_names, {&words[j], 1}), spaced(source_names, source_words_)))
         return false;
     }
     return true;

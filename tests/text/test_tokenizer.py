@@ -114,7 +114,7 @@ def test_other_languages_tokens_are_joined(lang, tokens, text):
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_awkward_lines_keep_every_character(lang):
     tokenizer = Tokenizer(lang)
-    for line in read_lines(Path(__file__).parent / "inputs" / f"awkward.{lang}"):
+    for line in read_lines(Path(__file__).parents[1] / "inputs" / f"awkward.{lang}"):
         assert "".join(tokenizer.detokenize(tokenizer.tokenize(line)).split()) == "".join(
             normalise(line).split()
         )
