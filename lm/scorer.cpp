@@ -66,7 +66,8 @@ std::unique_ptr<LmScorer> LmScorer::load(const std::string& path) try {
 } catch (const util::Exception& error) {
   // KenLM's first line names the C++ function that threw. The rest names the fault.
   const std::string message = error.what();
-  throw UserError(message.substr(message.find('\n') + 1));
+  throw UserError("unreadable, truncated, or neither an ARPA file nor a KenLM binary: " +
+                  message.substr(message.find('\n') + 1));
 }
 
 }  // namespace f2s

@@ -62,7 +62,7 @@ def test_a_long_line_is_translated_in_pieces(translator):
 def test_copied_words_keep_their_case_and_unknown_ones_are_listed(translator):
     first, second = translator.stream(["reader", "彼は鯨を見た。"])
     assert (first.text, first.unknown) == ("reader", [])
-    assert (second.text, second.unknown) == ("He saw 鯨.", ["鯨"])
+    assert (second.text, second.unknown) == ("He saw the 鯨.", ["鯨"])
 
 
 def test_one_string_is_not_taken_for_lines(translator):

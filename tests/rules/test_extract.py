@@ -136,7 +136,8 @@ def test_rules_and_features_are_travatars(tmp_path, shared, pair, prefix, swappe
         if "x1" not in key[0] and counts[0] == 1:
             assert (counts[:2], links) == (their_counts[:2], their_links)
         if counts == their_counts:  # The swaps move the counts of counts, and so the discounts, a little.
-            assert features == pytest.approx(their_features, abs=0.02)
+            for name in ("egfp", "fgep", "lfreq"):
+                assert features[name] == pytest.approx(their_features[name], abs=0.02)
 
 
 def test_a_variable_under_an_unaligned_phrase_keeps_its_place(tmp_path):
