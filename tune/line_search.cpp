@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "f2s/native/parallel.hpp"
 #include "f2s/native/vectorise.hpp"
@@ -40,6 +41,16 @@ F2S_VECTORISED void project(const HypothesisTable& table, size_t features, const
   }
 }
 
+// Only a point above the chord from `left` to `top`, or that from `top` to `right`, can be on their hull.
+F2S_VECTORISED void mark_above(Line left, Line top, Line right, const double* slopes,
+                               const double* intercepts, size_t size, char* __restrict above) {
+  for (size_t i = 0; i < size; ++i) {
+    const double x = slopes[i] - top.slope, y = intercepts[i] - top.intercept;
+    above[i] = (y * (top.slope - left.slope) > x * (top.intercept - left.intercept)) |
+               (y * (right.slope - top.slope) > x * (right.intercept - top.intercept));
+  }
+}
+
 // The upper envelope of a sentence's lines is the upper convex hull of the points (slope, intercept). Few
 // points lie near it, so two cheap passes leave only a handful to sort.
 class Envelope {
@@ -59,14 +70,10 @@ class Envelope {
         right = next;
       if (next.intercept > top.intercept) top = next;
     }
-    // Only a point above the chord from `left` to `top`, or that from `top` to `right`, can be on the hull.
     hull_.assign({left, top, right});
-    for (uint32_t i = 0; i < table.size; ++i) {
-      const double x = slopes_[i] - top.slope, y = intercepts_[i] - top.intercept;
-      if ((y * (top.slope - left.slope) > x * (top.intercept - left.intercept)) |
-          (y * (right.slope - top.slope) > x * (right.intercept - top.intercept)))
-        hull_.push_back(line(i));
-    }
+    above_.resize(table.size);
+    mark_above(left, top, right, slopes_.data(), intercepts_.data(), table.size, above_.data());
+    for (size_t i = above_.find(1); i != above_.npos; i = above_.find(1, i + 1)) hull_.push_back(line(i));
     keep_envelope();
     return hull_;
   }
@@ -91,6 +98,7 @@ class Envelope {
   }
 
   std::vector<double> intercepts_, slopes_;
+  std::string above_;
   std::vector<Line> hull_;
 };
 

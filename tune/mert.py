@@ -18,11 +18,8 @@ from f2s.tune.metrics import Floats, Metric
 from f2s.tune.pool import Pool
 from f2s.tune.settings import TuneSettings
 
-SWEEPS = 3
+SWEEPS = 2
 """How often a search tries each coordinate, and as many random directions."""
-RESTART_SPREAD = 1.0
-"""The tangent of the typical angle between the current weights and a random starting point."""
-KEEP = 0.5
 
 _GRID = np.linspace(-1, 1, 65)[1:-1] ** 3 * math.pi / 2
 
@@ -115,37 +112,36 @@ class _Search:
         self.random = np.random.default_rng(settings.seed)
 
     def run(self) -> Floats:
-        """The mean of the better end points. It does better on new text than the single best one."""
-        noise = RESTART_SPREAD * self._random_moves()
+        """The mean of the end points. It does better on new text than the single best one."""
+        noise = self._random_moves()  # Turns the current weights by up to about 45 degrees.
         noise[0] = 0
         points = _unit(self.centre + noise)
         coordinates = np.broadcast_to(np.arange(len(self.centre)), points.shape)
         for _ in range(SWEEPS):
             for axes in self.random.permuted(coordinates, axis=1).T:
-                points, values = self._climb(points, self.whiten.T[axes])
-                points, values = self._climb(points, self._random_moves())
-        better = points[values >= np.quantile(values, 1 - KEEP)]
-        return np.asarray(self.unwhiten @ better.mean(axis=0))
+                points = self._climb(points, self.whiten.T[axes])
+                points = self._climb(points, self._random_moves())
+        return np.asarray(self.unwhiten @ points.mean(axis=0))
 
     def _random_moves(self) -> Floats:
         moves = _unit(self.random.normal(size=(self.settings.restarts + 1, len(self.centre))))
         return np.asarray(np.linalg.solve(self.stiffen, moves.T).T)
 
-    def _climb(self, points: Floats, directions: Floats) -> tuple[Floats, Floats]:
-        """Move each point to the best place on its line. Return the new points and their values."""
+    def _climb(self, points: Floats, directions: Floats) -> Floats:
+        """Move each point to the best place on its line."""
         directions = _unit(directions)
         tangents = directions - points * (points * directions).sum(axis=1, keepdims=True)
         lengths = np.linalg.norm(tangents, axis=1, keepdims=True)
         tangents /= np.where(lengths > 1e-9, lengths, np.inf)  # A direction along the point leads nowhere.
         functions = self.lines.search(points @ self.unwhiten.T, tangents @ self.unwhiten.T, self.threads)
-        moved, values = np.empty_like(points), np.empty(len(points))
+        moved = np.empty_like(points)
         for i, (steps, totals) in enumerate(functions):
             angles, scores = candidates(np.arctan(steps), self.metric.score(totals), self.settings.smoothing)
             places = np.array([np.cos(angles), np.sin(angles)]).T @ np.array([points[i], tangents[i]])
             moves = (places - self.centre) @ self.stiffen.T
             scores -= self.settings.penalty / 2 * np.einsum("ij,ij->i", moves, moves)
-            moved[i], values[i] = places[scores.argmax()], scores.max()
-        return _unit(moved), values
+            moved[i] = places[scores.argmax()]
+        return _unit(moved)
 
 
 def candidates(boundaries: Floats, scores: Floats, smoothing: float) -> tuple[Floats, Floats]:

@@ -14,9 +14,9 @@ class TuneSettings(Settings):
     """Hypotheses for each sentence in each iteration."""
     restarts: int = Field(default=11, ge=0, le=1000)
     """Searches from random points, besides the one from the current weights."""
-    smoothing: float = Field(default=0.05, ge=0, le=1)
+    smoothing: float = Field(default=0.1, ge=0, le=1)
     """A line search averages the metric over this angle to each side, in radians. 0 takes the peak."""
-    penalty: float = Field(default=0.5, ge=0)
+    penalty: float = Field(default=0.2, ge=0)
     """Points of the metric that turning the weights by a right angle must gain, in one optimisation."""
     tolerance: float = Field(default=0.05, ge=0)
     """Tuning ends when new weights would gain no more than this many points on the merged lists."""

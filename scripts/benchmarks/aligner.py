@@ -1,0 +1,74 @@
+"""Alignment error and CPU time on KFTT's gold links, for f2s and for any other aligner, from the same files.
+
+The corpus is the gold pairs as they are, then a share of KFTT's training pairs with 1 to 80 tokens a side:
+Japanese split by fugashi, and English lower-cased and split by sacremoses.
+"""
+
+import argparse
+import resource
+import shlex
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fugashi import Tagger
+from sacremoses import MosesTokenizer
+
+from f2s.align.links import accuracy, parse_links
+from f2s.text.lines import read_lines, write_lines
+
+
+def training_pairs(folder: Path, every: int) -> list[tuple[str, str]]:
+    tagger, moses = Tagger("-Owakati"), MosesTokenizer("en")
+    raw = zip(read_lines(folder / "train.ja.xz"), read_lines(folder / "train.en.xz"), strict=True)
+    pairs = []
+    for ja, en in islice(raw, 0, None, every):
+        source, target = tagger.parse(ja).split(), moses.tokenize(en.lower(), escape=False)
+        if 1 <= len(source) <= 80 and 1 <= len(target) <= 80:
+            pairs.append((" ".join(source), " ".join(target)))
+    return pairs
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/")
+    parser.add_argument("--gold", choices=["dev", "test"], default="test", help="choose settings on dev")
+    parser.add_argument("--every", type=int, default=8, help="take one training pair in this many")
+    parser.add_argument(
+        "--peer", action="append", default=[], help="a command that takes SRC TRG and prints Pharaoh links"
+    )
+    arguments = parser.parse_args()
+    data = arguments.shared / "data"
+    ja, en, gold = (
+        list(read_lines(data / f"alignments/kftt.{arguments.gold}.{name}")) for name in ("ja", "en", "align")
+    )
+    pairs = training_pairs(data / "kftt", arguments.every)
+    commands = {"f2s": [sys.executable, "-m", "f2s", "align", "--threads", "1"]}
+    commands |= {peer: shlex.split(peer) for peer in arguments.peer}
+
+    print(f"{len(gold):,} gold pairs and {len(pairs):,} others")
+    print(f"{'AER':>6}{'precision':>11}{'recall':>8}{'CPU seconds':>13}")
+    with TemporaryDirectory() as folder:
+        files = Path(folder, "corpus.ja"), Path(folder, "corpus.en")
+        write_lines(files[0], ja + [source for source, _ in pairs])
+        write_lines(files[1], en + [target for _, target in pairs])
+        for title, command in commands.items():
+            start = children_seconds()
+            output = subprocess.run([*command, *files], stdout=subprocess.PIPE, text=True, check=True).stdout
+            seconds = children_seconds() - start
+            found = accuracy(map(parse_links, output.splitlines()[: len(gold)]), map(parse_links, gold))
+            print(
+                f"{found.aer:6.1f}{found.precision:11.1f}{found.recall:8.1f}{seconds:13.1f}  {title}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
