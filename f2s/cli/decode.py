@@ -80,6 +80,9 @@ def decode(
     input: Input = None,
     output: Output = None,
     input_format: InputFormat = "penn",
+    tokens: Annotated[
+        Path | None, typer.Option(help="The parser's input, for the lines where it wrote (()).")
+    ] = None,
     pop_limit: PopLimit = _SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     nbest: Annotated[int, typer.Option(min=1, max=MAX_NBEST, help="The size of the n-best lists.")] = 1,
@@ -93,25 +96,32 @@ def decode(
     from f2s.decode.decoder import Decoder
     from f2s.decode.files import nbest_lines, read_weights
     from f2s.progress import progress
-    from f2s.syntax.forests import read_forests
+    from f2s.syntax.forests import mend_failures, read_forests
 
     if nbest > 1 and nbest_out is None:
         raise UserError("--nbest needs --nbest-out, to name the file for the lists")
-    check_output(output, input, rules, lm, weights)
-    check_output(nbest_out, input, rules, lm, weights, output)
+    check_output(output, input, tokens, rules, lm, weights)
+    check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
     decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), threads)
-    forests = progress(read_forests(input, input_format, encoding), "Decoding", unit="sentences")
-    sentence = fallbacks = 0
+    forests = read_forests(input, input_format, encoding)
+    if tokens:
+        forests = mend_failures(forests, tokens, encoding)
+    sentence = fallbacks = lost = 0
     with open_output(output) as best, open_output(nbest_out) if nbest_out else nullcontext() as lists:
-        for batch in batched(forests, 50 * threads):
+        for batch in batched(progress(forests, "Decoding", unit="sentences"), 50 * threads):
             fallbacks += sum(forest.fallback for forest in batch)
+            lost += sum(forest.fallback and not forest.words for forest in batch)
             for decoded in decoder.decode(decoder.match(batch), values, nbest):
                 print(*decoded.nbest.hypothesis(0), file=best)
                 if lists:
                     print(*nbest_lines(sentence, decoded.nbest, values), sep="\n", file=lists)
                 sentence += 1
     logger.info("%d sentences, %d fallback parses", sentence, fallbacks)
+    if lost:
+        logger.warning(
+            "%d lines are empty, since (()) has no words to translate: give them with --tokens", lost
+        )
 
 
 @commands.command()

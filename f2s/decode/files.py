@@ -11,7 +11,7 @@ from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
 INITIAL_WEIGHTS: Weights = {
     **dict.fromkeys(("egfp", "fgep", "egfl", "fgel", "lfreq"), 0.05),
-    **{"lm": 0.3, "w": 0.3, "p": -0.15, "parse": 0.3, "unk": -0.5, "lmunk": -0.5, "backoff": -0.2},
+    **{"lm": 0.3, "w": 0.45, "p": -0.15, "parse": 0.3, "unk": -0.5, "lmunk": -0.5, "backoff": -0.2},
 }
 """Where tuning starts."""
 

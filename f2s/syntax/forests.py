@@ -1,15 +1,15 @@
 """Files of Penn trees and of Egret forests."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from pathlib import Path
 from typing import Literal
 
 from f2s._native.forest import Forest
 from f2s.errors import UserError, located
-from f2s.text.lines import name_of, read_lines, write_lines
+from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
-__all__ = ["Forest", "ForestFormat", "read_forests", "write_forests"]
+__all__ = ["Forest", "ForestFormat", "mend_failures", "read_forests", "write_forests"]
 
 ForestFormat = Literal["penn", "egret"]
 
@@ -30,6 +30,14 @@ def read_forests(path: Path | None, format: ForestFormat, encoding: str = "utf-8
                     raise UserError("expected a header such as 'sentence 1 :', and then a line of words")
                 forest = Forest.from_egret(words, edges)
             yield forest
+
+
+def mend_failures(forests: Iterable[Forest], tokens: Path, encoding: str = "utf-8") -> Iterator[Forest]:
+    """Replace each `(())`, which has lost its words, with the fallback tree over its line of `tokens`."""
+    for number, (forest, line) in enumerate(zip_longest(forests, read_lines(tokens, encoding)), 1):
+        if forest is None or line is None:
+            raise UserError(f"{tokens}, line {number}: it and the parses must match sentence for sentence")
+        yield Forest.flat(split_tokens(line)) if forest.fallback else forest
 
 
 def write_forests(path: Path | None, forests: Iterable[Forest], format: ForestFormat) -> None:

@@ -180,7 +180,8 @@ Forest read_penn(std::string_view line) {
   for (size_t i = 1; i < tokens.size(); ++i)
     if (is_text(i) && tokens[i - 1] != "(") words.push_back(unescape_brackets(tokens[i]));
   Forest tree(words);
-  if (tokens.empty() || tokens == std::vector<std::string_view>{"(", "(", ")", ")"}) return tree;
+  tree.fallback = tokens == std::vector<std::string_view>{"(", "(", ")", ")"};
+  if (tokens.empty() || tree.fallback) return tree;
 
   const auto malformed = [](const std::string& fault) {
     return UserError("expected one tree such as (ROOT (NP (DT a) (NN cat))), but " + fault);

@@ -16,7 +16,8 @@ constexpr int kMaxTreeDepth = 2000;
 std::string escape_brackets(std::string_view text);
 std::string unescape_brackets(std::string_view text);
 
-// One bracketed tree. A root with no label becomes ROOT. A blank line or (()) gives a forest with no words.
+// One bracketed tree. A root with no label becomes ROOT. A blank line gives a forest with no words,
+// and so does a parser's (()), which is marked as a fallback.
 Forest read_penn(std::string_view line);
 
 // The forest's best tree, or nothing for an empty sentence.

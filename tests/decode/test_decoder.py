@@ -243,3 +243,16 @@ def test_lists_are_sorted_and_the_same_on_any_number_of_threads(reference):
         assert np.array_equal(first.nbest.tokens, second.nbest.tokens)
         assert np.array_equal(first.nbest.features, second.nbest.features)
         assert all(better >= worse - 1e-5 for better, worse in pairwise(first.nbest.scores(weights)))
+
+
+def test_the_command_translates_failed_parses_from_their_tokens(f2s, tmp_path, small, lm_path):
+    write_lines(tmp_path / "weights", ["lm=1"])
+    write_lines(tmp_path / "tokens", ["b b", "", "a b"])
+    command = ["decode", "--rules", tmp_path / "rules", "--lm", lm_path, "--weights", tmp_path / "weights"]
+    trees = "(())\n\n(S (A a) (B b))\n"
+    result = f2s(*command, "--tokens", tmp_path / "tokens", stdin=trees)
+    assert (result.stdout, result.stderr) == ("v v\n\nv u\n", "3 sentences, 1 fallback parses\n")
+    assert "--tokens" in f2s(*command, stdin=trees).stderr
+    assert (
+        "tokens, line 4" in f2s(*command, "--tokens", tmp_path / "tokens", stdin=trees * 2, fails=True).stderr
+    )
