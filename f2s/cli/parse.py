@@ -36,7 +36,9 @@ def parse(
     first_threshold: Annotated[
         float, typer.Option(help="The posterior that an edge needs to outlive the first pass.")
     ] = _PARSE.first_threshold,
-    threshold: Annotated[float, typer.Option(help="The same for each later pass.")] = _PARSE.threshold,
+    forest_threshold: Annotated[
+        float, typer.Option(help="The posterior that an edge needs to be in a forest.")
+    ] = _PARSE.forest_threshold,
     input: Input = None,
     output: Output = None,
     threads: Threads = ALL_CORES,
@@ -48,7 +50,7 @@ def parse(
 
     check_output(output, input, *(grammar.glob("*") if grammar else ()))
     settings = ParseSettings.from_user(
-        {"forest_size": forest_size, "first_threshold": first_threshold, "threshold": threshold}
+        {"forest_size": forest_size, "first_threshold": first_threshold, "forest_threshold": forest_threshold}
     )
     if grammar is None:
         if lang is None:

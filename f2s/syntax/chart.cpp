@@ -7,6 +7,8 @@ namespace {
 constexpr int kSplits = 4;
 // A symbol is dropped from a span if its posterior is below this many times the threshold for edges.
 constexpr float kItemMargin = 3;
+// Bounds the memory of the later passes, whatever the threshold.
+constexpr size_t kMaxEdges = 4'000'000;
 
 typedef int32_t Integers __attribute__((vector_size(64), aligned(4), may_alias));
 
@@ -211,6 +213,7 @@ size_t Chart::list_candidates(int width, int start) {
 
 bool Chart::harvest(const std::vector<float>& word_scores, float threshold, Hypergraph& graph) {
   const int symbols = grammar_.symbols;
+  threshold = std::max(threshold, kTiny);
   graph.clear(), kept_.clear();
   cells_.resize(length_ * length_);
   std::vector<int> heads(symbols);
@@ -225,6 +228,7 @@ bool Chart::harvest(const std::vector<float>& word_scores, float threshold, Hype
         head_count += inside[symbol * step] * outside[symbol * step] >= kItemMargin * threshold;
       }
       if (head_count == 0) continue;
+      if (graph.edges.size() > kMaxEdges) return false;
       const size_t candidates = list_candidates(width, start);
       grow(edges_, candidates + symbols + 1);
       for (int h = 0; h < head_count; ++h) {

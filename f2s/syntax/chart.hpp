@@ -18,7 +18,7 @@ class Chart {
   // Takes each word's score for each symbol, word by word. Returns whether the sentence has a parse.
   bool fill(const std::vector<float>& word_scores);
 
-  // Lists the edges whose posteriors reach `threshold`. Returns whether they still hold a parse.
+  // Lists the edges whose posteriors reach `threshold`. Fails if they hold no parse, or are too many.
   // A lexical edge names its score by its index in `word_scores`.
   bool harvest(const std::vector<float>& word_scores, float threshold, Hypergraph& graph);
 

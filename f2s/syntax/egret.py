@@ -64,7 +64,7 @@ def load_egret_grammar(folder: Path) -> Grammar:
     finest = len(list(takewhile(Path.is_file, (_find(folder, f"level{i}.grammar") for i in count())))) - 1
     files = [
         (_read_rules(_find(folder, f"level{i}.grammar")), _read_words(_find(folder, f"level{i}.lexicon")))
-        for i in range(finest + 1)
+        for i in sorted({0, *range(finest, 0, -2)})  # A pass for every level would cost more than it saves.
     ]
     unsplit_rules, unsplit_words = files[0]
     if not any(rule[0] == ROOT for rule in unsplit_rules) or not unsplit_words:

@@ -10,6 +10,7 @@ void Grammar::check() const {
   };
   const auto is_symbol = [&](int symbol) { return 0 <= symbol && symbol < symbols(); };
   require(0 < symbols() && symbols() <= kMaxSymbols, "1 to " + std::to_string(kMaxSymbols) + " symbols");
+  require(labels.back() == "ROOT", "ROOT as the last symbol");
   for (const auto& [parent, left, right] : rules)
     require(is_symbol(parent) && is_symbol(left) && (right == kNone ? left < parent : is_symbol(right)),
             "rules over its own symbols");

@@ -1,13 +1,11 @@
 """The tables of a latent-annotation grammar, and its file."""
 
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +26,8 @@ FORMAT_VERSION = 1
 # The file holds weights as natural logarithms, in steps of 1/16. The lowest value stands for zero.
 _STEPS = 16
 _LOWEST, _HIGHEST = -40 * _STEPS, 30 * _STEPS
+# The lexicon is most of the file, and compresses better when rounded to every fourth step.
+_COARSE = 4
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def save_grammar(grammar: Grammar, folder: Path, notes: Mapping[str, object]) ->
     for number, level in enumerate(grammar.levels):
         tables[f"rows{number}"] = level.rows
         tables[f"weights{number}"] = _to_logs(level.weights)
-        tables[f"lexicon{number}"] = _to_logs(level.lexicon)
+        tables[f"lexicon{number}"] = (_to_logs(level.lexicon) + _COARSE // 2) // _COARSE * _COARSE
     with atomic_path(folder / GRAMMAR_FILE) as partial:
         np.savez_compressed(partial, **tables)  # type: ignore[arg-type]
 
@@ -133,7 +133,9 @@ def load_grammar(folder: Path) -> Grammar:
             return Grammar(
                 [str(label) for label in header["labels"]],
                 tables["rules"].astype(np.int32),
-                SignatureLexicon(header["keys"], tables["key_counts"].tolist(), sizes.tolist()),
+                SignatureLexicon(
+                    header["keys"], tables["key_counts"].tolist(), sizes.tolist(), header["lang"]
+                ),
                 np.cumsum(np.append(0, sizes), dtype=np.int32),
                 tables["entry_tags"].astype(np.int32),
                 [
@@ -147,15 +149,16 @@ def load_grammar(folder: Path) -> Grammar:
                 int(header["judges"]),
                 str(header["lang"]),
             )
-    except UserError:
+    except (UserError, PermissionError, MemoryError):
         raise
-    except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error):
+    except Exception:  # zipfile, zlib, numpy and json each have several errors for damaged input.
         raise UserError(f"{GRAMMAR_FILE} is truncated or damaged: copy or train it again") from None
 
 
 def _to_logs(weights: Floats) -> NDArray[np.int16]:
     with np.errstate(divide="ignore"):
-        return np.rint(np.log(weights) * _STEPS).clip(_LOWEST, _HIGHEST).astype(np.int16)
+        logs: Floats = np.rint(np.log(weights) * _STEPS)
+    return logs.clip(_LOWEST, _HIGHEST).astype(np.int16)
 
 
 def _from_logs(logs: NDArray[np.int16]) -> Floats:

@@ -2,7 +2,10 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
 from itertools import groupby
+from pathlib import Path
 from typing import Protocol
 
 import regex
@@ -14,6 +17,20 @@ Mixture = list[tuple[int, float]]
 _WORD_BACKOFF = 0.5
 _SIGNATURE_BACKOFF = 2.0
 _NEGLIGIBLE = 2e-3
+
+# Common words that a treebank may lack, by its own conventions. The commonest of a group stands in for them.
+_ALIKE = (
+    "“ ‘ 「 『 « `` \"@ '@",
+    "” ’ 」 』 » '' \" '",
+    "( [ { 【 〔 〈 《",
+    ") ] } 】 〕 〉 》",
+    "— – ― -- -",
+    "can cannot",
+    "你 您",
+)
+_STAND_INS = {
+    f"={word}": [f"={other}" for other in group.split()] for group in _ALIKE for word in group.split()
+}
 
 _DIGIT = regex.compile(r"\d")
 _CLASSES = regex.compile(
@@ -32,7 +49,16 @@ def word_key(word: str) -> str:
     return "=" + _DIGIT.sub("0", unicodedata.normalize("NFKC", word))
 
 
-def signatures(key: str) -> list[str]:
+@cache
+def _chinese_classes() -> dict[str, str]:
+    """The parts of speech in jieba's dictionary, which knows twenty times the treebank's words."""
+    spec = find_spec("jieba")  # Importing it would take longer than reading the file.
+    assert spec and spec.origin
+    fields = Path(spec.origin).with_name("dict.txt").read_text("utf-8").split()
+    return dict(zip(fields[::3], fields[2::3], strict=True))
+
+
+def signatures(key: str, lang: str) -> list[str]:
     """The classes that a word's key falls in, each within the last: all words, its shape, and its endings."""
     word = key[1:]
     shape = "".join(str(kind) for kind, _ in groupby(match.lastgroup for match in _CLASSES.finditer(word)))
@@ -40,8 +66,10 @@ def signatures(key: str) -> list[str]:
         shape += str(min(len(word), 4))
     elif len(shape) > 3:
         shape = f"{shape[0]}*{shape[-1]}"
-    endings = [f"{shape} {word[-size:].lower()}" for size in range(1, min(len(word), 4) + 1)]
-    return ["", shape, *endings]
+    chain = ["", shape]
+    if lang == "zh" and word in _chinese_classes():
+        chain.append(f"{shape}/{_chinese_classes()[word]}")
+    return chain + [f"{chain[-1]} {word[-size:].lower()}" for size in range(1, min(len(word), 4) + 1)]
 
 
 def first_word_key(key: str, count: Callable[[str], int]) -> str:
@@ -52,15 +80,17 @@ def first_word_key(key: str, count: Callable[[str], int]) -> str:
 class SignatureLexicon:
     """Backs off from a word to its forms in other cases, and then through its signatures."""
 
-    def __init__(self, keys: Sequence[str], counts: Sequence[int], sizes: Sequence[int]) -> None:
+    def __init__(self, keys: Sequence[str], counts: Sequence[int], sizes: Sequence[int], lang: str) -> None:
         """A word's count is of tokens and a signature's of types. A key's size is its number of tags."""
         self.keys = {key: number for number, key in enumerate(keys)}
-        self.counts, self._sizes = counts, sizes
+        self.counts, self._sizes, self._lang = counts, sizes, lang
         if not len(self.keys) == len(keys) == len(counts) == len(sizes) or min(counts) < 1 or min(sizes) < 1:
             raise ValueError("expected distinct keys, each with a count and a size")
 
     def mixture(self, word: str, is_first: bool) -> Mixture:
         key = first_word_key(word_key(word), self._count) if is_first else word_key(word)
+        if key not in self.keys:
+            key = max([key, *_STAND_INS.get(key, ())], key=self._count)
         mixture: Mixture = []
         rest = 1.0
 
@@ -78,7 +108,7 @@ class SignatureLexicon:
             draw(key.lower(), _WORD_BACKOFF, 0.7 if is_first or key.isupper() else 0.3)
         elif key != key.upper():
             draw(max(key.title(), key.upper(), key=self._count), _WORD_BACKOFF, 0.5)
-        for signature in reversed(signatures(key)):
+        for signature in reversed(signatures(key, self._lang)):
             draw(signature, _SIGNATURE_BACKOFF)
         return mixture
 

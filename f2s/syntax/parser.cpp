@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <set>
+#include <stdexcept>
 
-#include "f2s/native/error.hpp"
 #include "f2s/native/parallel.hpp"
 #include "f2s/syntax/selection.hpp"
 
@@ -63,7 +63,7 @@ class Parser::Worker {
     }
     float threshold = options_.first_threshold;
     for (int attempt = 0; attempt <= kRetries; ++attempt, threshold *= kLoosening)
-      if (chart_.harvest(scores_, std::max(threshold, kTiny), graph_)) return true;
+      if (chart_.harvest(scores_, threshold, graph_)) return true;
     return false;
   }
 
@@ -119,7 +119,8 @@ std::vector<Forest> Parser::parse(const std::vector<Sentence>& sentences, const 
         if (size_t(key) >= grammar_.first_entry.size() - 1) throw std::out_of_range("no such key");
   }
   std::vector<Forest> forests(sentences.size());
-  std::vector<Worker> workers(std::max(threads, 1), Worker(*this, options));
+  threads = std::max(1, std::min<int>(threads, sentences.size()));
+  std::vector<Worker> workers(threads, Worker(*this, options));
   parallel_for(sentences.size(), threads,
                [&](size_t i, int worker) { forests[i] = workers[worker].parse(sentences[i]); });
   return forests;

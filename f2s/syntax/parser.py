@@ -60,7 +60,7 @@ class Parser:
     def parse(
         self, sentences: Sequence[Sequence[str]], *, forests: bool = False, threads: int = 1
     ) -> list[Forest]:
-        """The best tree of each sentence or, with `forests`, a right-binarised forest that holds it."""
+        """The best tree of each sentence or, with `forests`, a right-binarised forest of its best trees."""
         settings = self.settings
         pieces = [list(_pieces(words, settings.max_words)) for words in sentences]
         parses = self._native.parse(
@@ -70,7 +70,7 @@ class Parser:
                 for words in sentence
             ],
             settings.first_threshold,
-            settings.threshold,
+            settings.forest_threshold if forests else settings.threshold,
             settings.forest_size if forests else 0,
             self._hidden_in_forests if forests else self._hidden_in_trees,
             threads,

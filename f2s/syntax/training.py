@@ -18,11 +18,11 @@ logger = logging.getLogger(__name__)
 
 PRUNING_CYCLE = 2
 """The grammar after this cycle prunes between the unsplit one and the finest."""
-NOISE = 0.2
+NOISE = 0.5
 """How far the two halves of a split differ at first."""
 MIN_ROW_COUNT = 1e-4
 """A pair of children's substates is dropped for good once its expected count is below this."""
-BACKOFF_COUNT = 2.0
+BACKOFF_COUNT = 5.0
 """A key's distribution over a tag's substates counts that of its signature as this many observations."""
 
 
@@ -41,7 +41,7 @@ class Counts:
 
 
 def train_grammar(trees: Iterable[Forest], lang: str, settings: GrammarSettings) -> Grammar:
-    data = TrainingSet(trees)
+    data = TrainingSet(trees, lang)
     trainer = Trainer(data, settings)
     levels = [trainer.estimate(trainer.unsplit_counts())]
     judges = settings.grammars if settings.cycles else 1
@@ -128,14 +128,15 @@ class Trainer:
         halves = np.array([(0, 0), (0, 1), (1, 0), (1, 1)], np.int32)
         children = 2 * counts.rows[:, None, 1:] + halves
         exists = (children < limits[:, None]).all(2)
-        origins = exists.nonzero()[0]
+        origins = np.nonzero(exists)[0]
         rows = np.column_stack([counts.rows[origins, 0], children[exists]])
         order = sort_rows(rows)
         rules = (counts.rules / exists.sum(1, keepdims=True, dtype=np.float32))[origins[order]]
 
         def halve(table: Floats, symbols: Integers) -> Floats:
             noise = 1 + NOISE * (2 * self._random.random((len(table), 2 * table.shape[1]), np.float32) - 1)
-            table = table.repeat(2, axis=1) * noise / 2
+            table = table.repeat(2, axis=1)
+            table *= noise / 2
             table[substates[symbols] == 1, :2] *= np.array([2, 0], np.float32)
             return table
 
@@ -171,7 +172,7 @@ class Trainer:
         return Counts(substates, rows[order], rules[order], merge_columns(counts.words, self._word_tags))
 
     def _parents(self, counts: Counts) -> Integers:
-        return self._data.rules[counts.rows[:, 0], 0]
+        return self._data.rules[:, 0].take(counts.rows[:, 0])
 
     def _totals(self, counts: Counts) -> Floats:
         """The expected count of each symbol's substates."""
@@ -187,4 +188,5 @@ def _sum_groups(table: Floats, groups: NDArray[np.integer], size: int) -> Floats
 
 
 def _divide(above: Floats, below: Floats) -> Floats:
-    return above / np.maximum(below, np.float32(1e-10))
+    quotient: Floats = np.divide(above, np.maximum(below, 1e-10))
+    return quotient

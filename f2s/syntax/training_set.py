@@ -30,7 +30,7 @@ class TrainingSet:
     An entry is a key with a tag. The entries of words come first, and then those of signatures.
     """
 
-    def __init__(self, trees: Iterable[Forest]) -> None:
+    def __init__(self, trees: Iterable[Forest], lang: str) -> None:
         flat = [_post_order(tree.binarised()) for tree in trees if tree.words]
         if not flat:
             raise UserError("found no trees to train on")
@@ -50,7 +50,7 @@ class TrainingSet:
         self.rules = np.array(rules, np.int32).reshape(-1, 3)
         self.rule_counts = np.array([counts[rule] for rule in rules], np.float32)
         self.word_counts = np.array([counts[word] for word in words], np.float32)
-        self._add_signatures(words)
+        self._add_signatures(words, lang)
         numbers: dict[_Step, int] = {rule: number for number, rule in enumerate(rules)}
         numbers |= {word: -1 - number for number, word in enumerate(words)}
         self.trees = TrainingTrees(
@@ -60,11 +60,11 @@ class TrainingSet:
             np.cumsum([len(steps) for steps in derivations]),
         )
 
-    def _add_signatures(self, words: list[tuple[str, int]]) -> None:
+    def _add_signatures(self, words: list[tuple[str, int]], lang: str) -> None:
         counts: Counter[str] = Counter()
         for (key, _), count in zip(words, self.word_counts.tolist(), strict=True):
             counts[key] += int(count)
-        chains = {key: signatures(key) for key in counts}
+        chains = {key: signatures(key, lang) for key in counts}
         types = Counter(signature for chain in chains.values() for signature in chain)
         types = Counter({key: n for key, n in sorted(types.items()) if n >= MIN_SIGNATURE_WORDS or key == ""})
         paths = [[(other, tag) for other in chains[key] if other in types] for key, tag in words]
@@ -89,7 +89,9 @@ class TrainingSet:
 
         counts.update(types)
         sizes = Counter(key for key, _ in entries)
-        self.lexicon = SignatureLexicon(list(sizes), [counts[key] for key in sizes], list(sizes.values()))
+        self.lexicon = SignatureLexicon(
+            list(sizes), [counts[key] for key in sizes], list(sizes.values()), lang
+        )
         self.first_entry = np.cumsum([0, *sizes.values()], dtype=np.int32)
         self.entry_tags = np.array([tag for _, tag in entries], np.int32)
         self.key_counts = np.array([counts[key] for key, _ in entries], np.float32)
