@@ -107,10 +107,10 @@ class Memory:
         with torch.autocast(queries.device.type, enabled=False):  # Many small shapes: see `linear`.
             heads = split_heads(queries)
             scores = heads @ self.keys[sentences].mT * heads.shape[3] ** -0.5 + self.mask[sentences]
-            read = scores.softmax(3) @ self.values[sentences]
+            read: Tensor = scores.softmax(3) @ self.values[sentences]
         return read.permute(2, 0, 1, 3).flatten(2).to(queries.dtype)
 
 
 def split_heads(vectors: Tensor) -> Tensor:
     """[position, sentence, width] to [sentence, head, position, width / HEADS], in single precision."""
-    return vectors.float().unflatten(2, (HEADS, -1)).permute(1, 2, 0, 3).contiguous()
+    return torch.unflatten(vectors.float(), 2, (HEADS, -1)).permute(1, 2, 0, 3).contiguous()

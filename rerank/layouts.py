@@ -40,7 +40,7 @@ class Layout(ABC):
 
 def _number(marked: NDArray[np.bool_]) -> Indices:
     """Number the marked cells row by row. Any other cell gets the number of the last one before it."""
-    return marked.cumsum().reshape(marked.shape) - 1
+    return np.cumsum(marked, dtype=np.int64).reshape(marked.shape) - 1
 
 
 class Padded(Layout):

@@ -9,7 +9,7 @@ from f2s.rerank.layers import Dropout, Elman, Embedding, Linear, Lstm, Memory, s
 from f2s.rerank.layouts import Layout
 from f2s.rerank.sentences import Sentences
 from f2s.rerank.settings import RerankSettings
-from f2s.rerank.softmax import FactoredSoftmax
+from f2s.rerank.softmax import FactoredSoftmax, FullSoftmax
 
 
 class LanguageModel(nn.Module):
@@ -42,8 +42,8 @@ class Encoder(nn.Module):
         super().__init__()
         self.dropout = Dropout(dropout)
         self.embedding = Embedding(words, width)
-        self.rightward, self.leftward = Lstm(width, width), Lstm(width, width)
-        self.join = Linear(2 * width, width)
+        self.rightward, self.leftward = Lstm(width, width // 2), Lstm(width, width // 2)
+        self.join = Linear(width, width)
         self.norm = nn.LayerNorm(width)
         self.key = Linear(width, width, bias=False)
 
@@ -83,7 +83,7 @@ class TranslationModel(nn.Module):
         self.query = Linear(width, width)
         self.join = Linear(2 * width, width)
         self.norm = nn.LayerNorm(width)
-        self.softmax = FactoredSoftmax(width, counts, settings.classes)
+        self.softmax = FullSoftmax(counts)
 
     def forward(self, layout: Layout, sources: Sentences) -> Tensor:
         memory = self.encoder(sources)

@@ -168,7 +168,7 @@ class Reranker:
         if stage == "all":
             candidates = [one.best(weights, self.settings.shortlist) for one in candidates]
         result: list[_Candidates] = []
-        with progress(None, f"rescoring ({stage})", len(candidates), "lists") as bar:
+        with progress(candidates, f"rescoring ({stage})", unit="lists") as bar:
             for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):
                 part = candidates[run]
                 for role in self._stages[stage]:

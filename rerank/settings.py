@@ -1,6 +1,6 @@
 """Settings of neural reranking. Reading them does not load torch."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -34,7 +34,7 @@ class RerankSettings(Settings):
     """The language model learns from this many sentences at the start of the corpus."""
     width: int = Field(default=256, ge=8, le=4096, multiple_of=8)
     """The size of word vectors, and of the translation models' layers."""
-    vocabulary: int = Field(default=12_000, ge=1, le=1_000_000)
+    vocabulary: int = Field(default=8000, ge=1, le=1_000_000)
     """The most words of each language that the models know."""
     nbest: int = Field(default=1000, ge=1, le=1_000_000)
     """Hypotheses that the decoder gives for each sentence."""
@@ -60,4 +60,4 @@ class RerankSettings(Settings):
     def _are_distinct(cls, models: tuple[Role, ...]) -> tuple[Role, ...]:
         if not models or len(set(models)) < len(models):
             raise ValueError("name at least one model, and none twice")
-        return models
+        return tuple(sorted(models, key=get_args(Role).index))

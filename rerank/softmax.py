@@ -22,6 +22,15 @@ def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
     return np.array(result, np.int64)
 
 
+class FullSoftmax(nn.Module):
+    def __init__(self, counts: Sequence[int]) -> None:
+        super().__init__()
+        self.bias = nn.Parameter((torch.tensor(counts) + 1.0).log_softmax(0))
+
+    def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
+        return linear(states, vectors, self.bias).log_softmax(1)[rows, words].float()
+
+
 class FactoredSoftmax(nn.Module):
     """P(word) = P(its class) P(word | class).
 
@@ -49,7 +58,7 @@ class FactoredSoftmax(nn.Module):
 
     def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
         classes = self.classes[words]
-        result = self.class_layer(states).log_softmax(1, torch.float32)[rows, classes]
+        result: Tensor = self.class_layer(states).log_softmax(1, torch.float32)[rows, classes]
         bounds = [0, len(vectors)] if states.is_cuda else self.bounds  # A GPU prefers one large product.
         blocks = vectors.tensor_split(bounds)[1:-1]
         for (start, end), block in zip(pairwise(bounds), blocks, strict=True):

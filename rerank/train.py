@@ -21,25 +21,27 @@ from f2s.text.lines import check_parallel, split_tokens
 
 logger = logging.getLogger(__name__)
 
+Tensors = dict[str, torch.Tensor]
+
 MAX_WORDS = 250
 """Pairs with a longer side are skipped."""
 HELD_OUT = 500
 """Pairs kept back for early stopping, or one in 50 if that is fewer."""
-BATCH_WORDS = {"cpu": 1300, "cuda": 5200}
+BATCH_WORDS = {"cpu": 2800, "cuda": 8000}
 
 
 def default_updates(words: int, batch_words: int, device: torch.device) -> int:
     """The budget for a corpus with this many words on its two sides."""
     if device.type == "cuda":
-        updates = min(25 * words / batch_words, 30_000)
+        updates = min(15 * words / batch_words, 20_000)
     else:
-        updates = min(4 * words / batch_words, 3000 * math.sqrt(words / 1e6), 8000)
+        updates = min(4 * words / batch_words, 1200 * math.sqrt(words / 1e6), 3000)
     return math.ceil(updates)
 
 
 def dropout_for(passes: float) -> float:
     """The more often a network sees its data, the more it needs."""
-    return float(np.clip(0.08 * math.log2(passes), 0.0, 0.4))
+    return float(np.clip(0.1 * math.log2(passes / 1.5), 0.0, 0.4))
 
 
 def train_models(
@@ -68,12 +70,19 @@ def train_models(
     plan = Plan(settings.updates or default_updates(words, batch_words, device), batch_words, settings.seed)
     key = _fingerprint(manifest, plan, device, source_sentences, target_sentences)
 
-    weights, checkpoints = {}, []
+    weights: dict[Role, Tensors] = {}
+    checkpoints = []
     for role in settings.models:
         examples = examples_for(role, source_sentences, target_sentences)
+        if role == "lm":
+            examples = examples[: settings.lm_sentences]
         checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
         with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
-            weights[role] = _train(manifest, role, examples, plan, device, checkpoints[-1])
+            torch.manual_seed(plan.seed + len(weights))
+            passes = plan.updates * plan.batch_words / examples.sizes.sum()
+            network = manifest.network(role, dropout_for(passes))
+            network.load_state_dict(_inherited(role, weights, settings), strict=False)
+            weights[role] = _train(Trainer(network.to(device), plan), examples, checkpoints[-1], role)
     with atomic_path(folder) as partial:
         partial.mkdir()
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
@@ -109,7 +118,7 @@ def _encode(
 
 
 def _fingerprint(manifest: Manifest, plan: Plan, device: torch.device, *sides: Sentences) -> str:
-    unused = {"settings": {"preset", "device", "models", "nbest", "shortlist"}}
+    unused = {"settings": {"preset", "device", "nbest", "shortlist"}}
     digest = hashlib.sha256(f"{manifest.model_dump_json(exclude=unused)} {plan} {device}".encode())
     for side in sides:
         digest.update(side.tokens.data)
@@ -117,17 +126,22 @@ def _fingerprint(manifest: Manifest, plan: Plan, device: torch.device, *sides: S
     return digest.hexdigest()[:16]
 
 
-def _train(
-    manifest: Manifest, role: Role, examples: Examples, plan: Plan, device: torch.device, checkpoint: Path
-) -> dict[str, torch.Tensor]:
-    if role == "lm":
-        examples = examples[: manifest.settings.lm_sentences]
-    order = np.random.default_rng(plan.seed).permutation(len(examples))
+def _inherited(role: Role, earlier: dict[Role, Tensors], settings: RerankSettings) -> Tensors:
+    """A head start from a network that is already trained."""
+    ours, theirs = "embedding.weight", "encoder.embedding.weight"
+    if role == "forward" and "lm" in earlier and settings.cell == "lstm":
+        return {ours: earlier["lm"][ours]}
+    if role == "backward" and "forward" in earlier:
+        return earlier["forward"]
+    if role == "inverse" and "forward" in earlier:
+        return {ours: earlier["forward"][theirs], theirs: earlier["forward"][ours]}
+    return {}
+
+
+def _train(trainer: Trainer, examples: Examples, checkpoint: Path, role: Role) -> Tensors:
+    order = np.random.default_rng(trainer.plan.seed).permutation(len(examples))
     held = min(HELD_OUT, len(examples) // 50)
-    torch.manual_seed(plan.seed + sum(role.encode()))
-    passes = plan.updates * plan.batch_words / examples.sizes.sum()
-    trainer = Trainer(manifest.network(role, dropout_for(passes)).to(device), plan)
     perplexity = trainer.run(examples[order[held:]], examples[order[:held]], checkpoint, f"{role} model")
-    result = f", held-out perplexity {perplexity:.1f}" if held else ""
+    result = f", held-out perplexity {perplexity:.2f}" if held else ""
     logger.info("Trained the %s model: %d updates%s", role, trainer.done, result)
     return {name: value.to("cpu", torch.float16) for name, value in trainer.best.items()}

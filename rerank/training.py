@@ -17,12 +17,14 @@ from f2s.files import atomic_path
 from f2s.progress import progress
 from f2s.rerank.device import fast_dtype
 from f2s.rerank.layouts import Padded
+from f2s.rerank.muon import Muon
 from f2s.rerank.networks import Network
 from f2s.rerank.sentences import Indices, Sentences, batches
 
 logger = logging.getLogger(__name__)
 
-LEARNING_RATE = 3e-3
+LEARNING_RATE = 8e-3
+WEIGHT_DECAY = 0.1
 WARM_UP = 0.05
 """The share of the updates in which the rate rises. It then falls in a straight line to 0."""
 CHECKS = 10
@@ -77,9 +79,14 @@ class Trainer:
     def __init__(self, network: Network, plan: Plan) -> None:
         self.network, self.plan = network, plan
         self.device = network.embedding.weight.device
-        self.optimiser = torch.optim.AdamW(
-            network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True
-        )
+        matrices, others = [], []
+        for name, parameter in network.named_parameters():
+            hidden = parameter.ndim == 2 and "embedding" not in name and "softmax" not in name
+            (matrices if hidden else others).append(parameter)
+        self.optimisers = {
+            "muon": Muon(matrices, WEIGHT_DECAY),
+            "adam": torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
+        }
         self.done = 0
         self.perplexities: list[float] = []
         self.best: dict[str, Tensor] = {}
@@ -93,7 +100,7 @@ class Trainer:
         updates = self.plan.updates
         interval = max(math.ceil(updates / CHECKS), 50)
         stream = islice(self._stream(examples), self.done, None)
-        with progress(None, name, updates, "updates") as bar:
+        with progress(range(updates), name, unit="updates") as bar:
             bar.update(self.done)
             while self.done < updates and not self._stalled():
                 self.network.train()
@@ -118,14 +125,15 @@ class Trainer:
     def _update(self, batch: Examples) -> None:
         torch.manual_seed(self.plan.seed * 1_000_003 + self.done)
         share = (self.done + 0.5) / self.plan.updates
-        for group in self.optimiser.param_groups:
-            group["lr"] = LEARNING_RATE * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        rate = LEARNING_RATE * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
         with self._mixed_precision():
             loss = -self.network(Padded(batch.predicted, self.device), batch.given).sum() / 64
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10.0)
-        self.optimiser.step()
+        for optimiser in self.optimisers.values():
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
         self.done += 1
 
     def _check(self, held_out: Examples) -> None:
@@ -147,8 +155,9 @@ class Trainer:
                 "done": torch.tensor(self.done),
                 "perplexities": torch.tensor(self.perplexities, dtype=torch.float64),
             },
-            **{str(index): state for index, state in self.optimiser.state_dict()["state"].items()},
         }
+        for kind, optimiser in self.optimisers.items():
+            parts |= {f"{kind}{index}": state for index, state in optimiser.state_dict()["state"].items()}
         flat = {f"{part}/{name}": value for part, values in parts.items() for name, value in values.items()}
         with atomic_path(checkpoint) as partial:
             save_file(flat, partial)
@@ -168,5 +177,7 @@ class Trainer:
         self.network.load_state_dict(parts.pop("now"))
         self.best, reached = parts.pop("best"), parts.pop("progress")
         self.done, self.perplexities = int(reached["done"]), reached["perplexities"].tolist()
-        state = {int(index): values for index, values in parts.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        for kind, optimiser in self.optimisers.items():
+            saved = optimiser.state_dict()
+            state = {index: parts[f"{kind}{index}"] for index in saved["param_groups"][0]["params"]}
+            optimiser.load_state_dict(saved | {"state": state})

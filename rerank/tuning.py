@@ -59,7 +59,7 @@ def _keep_length(features: Sequence[Floats], weights: Floats, reference_words: f
 
     decoder, length = np.eye(len(weights))[:2]
     now = words(weights)
-    goal = float(np.clip(now, *sorted([words(decoder), reference_words])))
+    goal = sorted([words(decoder), now, reference_words])[1]
     if goal == now:
         return weights
     step = np.sign(goal - now) * length * max(float(np.ptp(table @ weights)) for table in features)

@@ -1,0 +1,112 @@
+"""Our RNN LM beside Mikolov's rnnlm: 500 hidden units, 300 classes, one thread, CPU seconds.
+
+`train` leaves both programs' models in the work folder, and `score` uses them.
+"""
+
+import re
+import resource
+import subprocess
+import time
+from itertools import islice
+from pathlib import Path
+
+import typer
+
+from f2s.text.lines import read_lines, split_tokens, write_lines
+
+app = typer.Typer(add_completion=False, help=__doc__)
+
+
+def run_peer(*command: object) -> tuple[str, float]:
+    """Its output and its CPU seconds."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    output = subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
+    return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def perplexity(folder: Path, dev: list[str], seen: set[str]) -> float:
+    """As rnnlm counts: sentence ends are words, and words that training never saw are skipped."""
+    import numpy as np
+    import torch
+
+    from f2s.rerank.layouts import Padded
+    from f2s.rerank.models import Models
+    from f2s.rerank.sentences import UNKNOWN
+
+    models = Models(folder, "cpu", dtype=torch.float32)
+    vocabulary, values = models.manifest.target, []
+    for words in map(split_tokens, dev):
+        sentence = vocabulary.encode([words])
+        layout = Padded(sentence, models.device)
+        with torch.no_grad():
+            scores = models.networks["lm"](layout, sentence)
+        scores -= vocabulary.unknown_cost * (layout.words == UNKNOWN)
+        values += scores[[*(word in seen for word in words), True]].tolist()
+    return float(np.exp(-np.mean(values)))
+
+
+@app.command()
+def train(rnnlm: Path, text: Path, dev: Path, work: Path) -> None:
+    """Train rnnlm until it stops. Then, for each cell, double our budget until it is as good on `dev`."""
+    lines, dev_lines = list(read_lines(text)), list(read_lines(dev))
+    write_lines(work / "train.txt", lines)
+    write_lines(work / "dev.txt", dev_lines)
+    (work / "rnnlm.model").unlink(missing_ok=True)  # Or rnnlm would resume from it.
+    model = ("-rnnlm", work / "rnnlm.model")
+    sizes = ("-hidden", 500, "-class", 300, "-bptt", 5, "-binary")
+    _, theirs = run_peer(rnnlm, "-train", work / "train.txt", "-valid", work / "dev.txt", *model, *sizes)
+    goal = float(re.findall(r"PPL net: (\S+)", run_peer(rnnlm, *model, "-test", work / "dev.txt")[0])[0])
+    print(f"rnnlm: perplexity {goal:.2f} in {theirs:.0f} s", flush=True)
+
+    from f2s.rerank.settings import RerankSettings
+    from f2s.rerank.train import train_models
+
+    seen = {word for line in lines for word in split_tokens(line)}
+    for cell in ("lstm", "elman"):
+        for updates in (750, 1500, 3000, 6000):
+            settings = RerankSettings(preset="2014", cell=cell, updates=updates, device="cpu")
+            start = time.process_time()
+            train_models(lines, lines, work / cell, work / "checkpoints", settings)
+            ours = time.process_time() - start
+            reached = perplexity(work / cell, dev_lines, seen)
+            print(
+                f"f2s, {cell}, {updates} updates: perplexity {reached:.2f} in {ours:.0f} s, "
+                f"{ours / theirs:.3f} of rnnlm's time",
+                flush=True,
+            )
+            if reached <= goal:
+                break
+
+
+@app.command()
+def score(rnnlm: Path, nbest: Path, work: Path, sentences: int = 40) -> None:
+    """Score the first lists of a Travatar or Moses file. Loading the models is not counted."""
+    import torch
+
+    from f2s.decode.files import read_nbest
+    from f2s.rerank.models import Models
+
+    lists = list(islice(read_nbest(nbest), sentences))
+    words = sum(len(one.tokens) + len(one) for one in lists)
+    print(f"{len(lists)} lists, {sum(map(len, lists)):,} hypotheses, {words:,} words")
+    lines = [" ".join([str(n), *one.hypothesis(i)]) for n, one in enumerate(lists) for i in range(len(one))]
+    seconds = []
+    for part in (lines[:1], lines):
+        write_lines(work / "nbest.txt", part)
+        seconds.append(
+            run_peer(rnnlm, "-rnnlm", work / "rnnlm.model", "-nbest", "-test", work / "nbest.txt")[1]
+        )
+    theirs = seconds[1] - seconds[0]
+    print(f"rnnlm: {words / theirs:,.0f} words a second")
+
+    for cell, dtype in (("elman", None), ("elman", torch.float32), ("lstm", None)):
+        models = Models(work / cell, "cpu", dtype=dtype)
+        start = time.process_time()
+        models.score("lm", [[]] * len(lists), lists)
+        ours = time.process_time() - start
+        used = models.networks["lm"].embedding.weight.dtype
+        print(f"f2s, {cell}, {used}: {words / ours:,.0f} words a second, {theirs / ours:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    app()
