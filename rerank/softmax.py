@@ -25,7 +25,7 @@ def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
 class FullSoftmax(nn.Module):
     def __init__(self, counts: Sequence[int]) -> None:
         super().__init__()
-        self.bias = nn.Parameter((torch.tensor(counts) + 1.0).log_softmax(0))
+        self.bias = nn.Parameter(torch.tensor(counts).log1p().log_softmax(0))
 
     def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
         return linear(states, vectors, self.bias).log_softmax(1)[rows, words].float()

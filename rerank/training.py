@@ -79,7 +79,8 @@ class Trainer:
     def __init__(self, network: Network, plan: Plan) -> None:
         self.network, self.plan = network, plan
         self.device = network.embedding.weight.device
-        matrices, others = [], []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for name, parameter in network.named_parameters():
             hidden = parameter.ndim == 2 and "embedding" not in name and "softmax" not in name
             (matrices if hidden else others).append(parameter)
