@@ -1,0 +1,1 @@
+"""Words that the rules cannot translate, and terms that the user gives."""
