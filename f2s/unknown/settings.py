@@ -1,0 +1,22 @@
+"""Which treatments unknown words get."""
+
+from f2s.settings import Settings
+
+
+class UnknownSettings(Settings):
+    """The steps, in their order. Each applies to the languages named, and none to text that is tokenized."""
+
+    variants: bool = True
+    """From Japanese: replace an unknown spelling by a known one of the same word."""
+    dictionary: bool = True
+    """Look unknown words up in the dictionaries, and among the words linked to them in the corpus."""
+    splitting: bool = True
+    """From Japanese or Chinese: split an unknown word into known ones."""
+    transliteration: bool = True
+    """Between Japanese and English: spell a word as a model learned from the corpus does, if it is sure."""
+    romanisation: bool = True
+    """Japanese to English: write a word's reading in Latin letters."""
+    removal: bool = True
+    """Into English: remove the Japanese or Chinese that is left, and report it."""
+    conversion: bool = True
+    """Between Japanese and Chinese: give characters the target language's forms."""
