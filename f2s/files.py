@@ -1,50 +1,39 @@
 """Files and folders that appear whole or not at all."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from f2s.errors import UserError
+
+_PARTIAL = ".partial-"
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a temporary name beside `path`, and move what the block puts there into place if it succeeds.
+    """Yield a temporary path of the same name, and move what the block puts there into place if it succeeds.
 
     The block may make a file or a folder. A folder replaces an existing one, so check first that it is ours.
-    The temporary name ends as `path` does.
     """
     if path.is_char_device() or path.is_fifo():
         yield path
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
-    try:
+    with TemporaryDirectory(prefix=_PARTIAL, dir=path.parent) as folder:
+        partial = Path(folder) / path.name
         yield partial
         if partial.is_dir() and path.is_dir():
-            old = path.rename(path.with_name(f".partial-old-{os.getpid()}-{path.name}"))
-            partial.rename(path)
-            shutil.rmtree(old)
-        else:
-            partial.replace(path)
-    finally:
-        remove(partial)
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+            path.rename(partial.with_name(path.name + ".old"))
+        partial.replace(path)
 
 
 def remove_partial(folder: Path) -> None:
     """Clear away what `atomic_path` left in a folder when its process was killed."""
-    for path in folder.glob(".partial-*"):
-        remove(path)
+    for path in folder.glob(_PARTIAL + "*"):
+        shutil.rmtree(path)
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

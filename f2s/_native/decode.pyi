@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,9 @@ class Translations:
 class Model:
     features: list[str]
     def __init__(self, table: RuleTable, lm: bytes) -> None: ...
-    def match(self, forests: Sequence[Forest], glue_everywhere: bool, threads: int) -> list[RuleGraph]: ...
+    def match(
+        self, forests: Sequence[Forest], given: Sequence[Mapping[int, Sequence[str]]], threads: int
+    ) -> list[RuleGraph]: ...
     def translate(
         self,
         graphs: Sequence[RuleGraph],

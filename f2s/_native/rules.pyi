@@ -37,3 +37,5 @@ class RuleTable:
     def lines(self, source: int) -> list[str]:
         """That fragment's rules, if any, in Travatar's format."""
     def __len__(self) -> int: ...
+    def translatable_words(self) -> list[str]:
+        """The source words that a rule translates by themselves, under some tag."""

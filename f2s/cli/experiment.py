@@ -1,20 +1,17 @@
-"""f2s train, f2s demo and f2s translate"""
+"""f2s train and f2s demo"""
 
 import logging
-import time
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads, Tokenized
-from f2s.rerank.settings import DeviceName
+from f2s.cli.options import ALL_CORES, NoRerank, Threads, Tokenized
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
 
-NoRerank = Annotated[bool, typer.Option("--no-rerank", help="Leave out the neural reranker.")]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change a setting. Repeat it for more."),
@@ -83,37 +80,6 @@ def demo(
     write_lines(None, ("source     {}\nf2s        {}\nreference  {}\n".format(*row) for row in samples))
     _print_scores(results)
     logger.info("\nOpen %s, or translate with: f2s translate %s", out / "report.html", out / "model")
-
-
-@commands.command()
-def translate(
-    model: Annotated[Path, typer.Argument(help="A model's folder: DIR/model after f2s train --out DIR.")],
-    input: Input = None,
-    output: Output = None,
-    threads: Threads = ALL_CORES,
-    no_rerank: NoRerank = False,
-    device: Annotated[DeviceName, typer.Option(help="Where the reranker runs.")] = "auto",
-    encoding: Encoding = "utf-8",
-) -> None:
-    """Translate text, line for line."""
-    from f2s.experiment.translator import Translator
-    from f2s.files import check_output
-    from f2s.progress import progress
-    from f2s.text.lines import open_output, read_lines
-
-    check_output(output, input, *model.rglob("*"))
-    translator = Translator.load(model, threads=threads, rerank=not no_rerank, device=device)
-    start, lines, unknown, fallbacks = time.perf_counter(), 0, 0, 0
-    with open_output(output) as file:
-        for translation in progress(translator.stream(read_lines(input, encoding)), "Translating"):
-            print(translation.text, file=file, flush=output is None)
-            lines += 1
-            unknown += len(translation.unknown)
-            fallbacks += translation.fallbacks
-    seconds = time.perf_counter() - start
-    logger.info(
-        "%d lines in %.1f s, %d unknown words, %d fallback parses", lines, seconds, unknown, fallbacks
-    )
 
 
 def _print_scores(results: dict[str, Any]) -> None:

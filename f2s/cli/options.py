@@ -15,3 +15,4 @@ Tokenized = Annotated[
 ]
 Input = Annotated[Path | None, typer.Option("--input", "-i", help="Read this file, not standard input.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this file, not standard output.")]
+NoRerank = Annotated[bool, typer.Option("--no-rerank", help="Leave out the neural reranker.")]

@@ -7,10 +7,10 @@ namespace f2s {
 namespace {
 
 std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests,
-                                 bool glue_everywhere, int threads) {
+                                 const std::vector<Given>& given, int threads) {
   std::vector<RuleGraph> graphs(forests.size());
   parallel_for(forests.size(), threads,
-               [&](size_t i, int) { graphs[i] = match_rules(*model.table, *forests[i], glue_everywhere); });
+               [&](size_t i, int) { graphs[i] = match_rules(*model.table, *forests[i], given.at(i)); });
   return graphs;
 }
 
@@ -55,7 +55,7 @@ const Submodule submodule("decode", [](py::module_& module) {
   py::class_<Model>(module, "Model")
       .def(py::init<std::shared_ptr<RuleTable>, std::string>(), "table"_a, "lm"_a, ReleaseGil())
       .def_readonly("features", &Model::features)
-      .def("match", &match_all, "forests"_a, "glue_everywhere"_a, "threads"_a, ReleaseGil())
+      .def("match", &match_all, "forests"_a, "given"_a, "threads"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
            "threads"_a, ReleaseGil());
 });

@@ -1,7 +1,7 @@
 """The decoder: forests in, n-best lists out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,9 @@ from f2s.errors import UserError, located
 from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Forest
 from f2s.text.lines import COMPRESSED, read_lines, write_lines
+
+Given = Mapping[int, Sequence[str]]
+"""For some positions of a sentence, the target tokens that must stand for that word, exactly once."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,9 @@ class Decoder:
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
-    def match(self, forests: Sequence[Forest]) -> list[RuleGraph]:
+    def match(self, forests: Sequence[Forest], given: Sequence[Given] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
-        return self._model.match(forests, self.settings.glue_everywhere, self.threads)
+        return self._model.match(forests, given or [{}] * len(forests), self.threads)
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""

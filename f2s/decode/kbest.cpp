@@ -113,7 +113,7 @@ class KBest {
     if (!step.edge || step.edge->kind == RuleGraph::kGlue) {
       for (int i = 0; i < step.arity(); ++i) symbols.push_back(target::variable(i));
     } else if (step.edge->kind == RuleGraph::kCopy) {
-      symbols.push_back(out_.words.add(node_of(item).label));
+      for (const std::string& word : node_of(item).output) symbols.push_back(out_.words.add(word));
     } else {
       for (uint32_t symbol : table_.target(step.option->rule, step.arity()))
         symbols.push_back(target::is_variable(symbol) ? symbol
@@ -152,7 +152,7 @@ class KBest {
     if (step.edge->kind == RuleGraph::kRules) {
       rule.source = write_source(table_, step.edge->source).text;
     } else if (step.edge->kind == RuleGraph::kCopy) {
-      rule.source = rule.target;
+      rule.source = '"' + node.label + '"';
     } else {
       rule.source = node.label + " (";
       for (int i = 0; i < step.arity(); ++i)

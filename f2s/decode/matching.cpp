@@ -16,31 +16,28 @@ using Matches = std::vector<Match>;
 // Works up the forest. A node's matches are its label followed by one match of each tail of an edge.
 class Matcher {
  public:
-  Matcher(const RuleTable& table, const Forest& forest)
+  Matcher(const RuleTable& table, const Forest& forest, const Given& given)
       : table_(table), forest_(forest), matches_(forest.nodes.size()) {
     for (int node = 0; node <= forest.root(); ++node) {
       check_interrupt();
       if (forest.is_word(node)) {
         const uint32_t word = table.names.source_words.find(forest.nodes[node].label);
-        if (word != Vocabulary::kMissing) matches_[node] = {leaf(Fragment::kWord, word)};
+        if (word != Vocabulary::kMissing && !given.count(node))
+          matches_[node] = {leaf(Fragment::kWord, word)};
       } else {
         matches_[node] = match(node, forest.nodes[node].label);
       }
     }
   }
 
-  Matches edges(int node, bool glue_everywhere) {
+  Matches edges(int node) {
     if (forest_.is_word(node)) return {{RuleGraph::kCopy, 0, {}, 0, {}}};
     Matches edges = with_rules(matches_[node]);
     const Forest::Node& head = forest_.nodes[node];
     if (edges.empty() && head.end - head.begin == 1) edges = with_rules(match(node, kAnyTag));
-    const bool unmatched = edges.empty();
-    for (const Forest::Edge& edge : head.edges) {
-      const std::vector<int>& tails = edge.tails;
-      if (unmatched || (glue_everywhere && tails.size() == 2))
-        edges.push_back(
-            {RuleGraph::kGlue, uint8_t(tails.size()), {}, edge.score, {tails.front(), tails.back()}});
-    }
+    if (!edges.empty()) return edges;
+    for (const auto& [tails, score] : head.edges)
+      edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});
     return edges;
   }
 
@@ -111,18 +108,18 @@ class Matcher {
 
 }  // namespace
 
-RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, bool glue_everywhere) {
+RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, const Given& given) {
   if (unbinarised.length > kMaxSentenceWords)
     throw UserError("a sentence has more words than the decoder's limit of " +
                     std::to_string(kMaxSentenceWords));
   const Forest forest = binarise(unbinarised);
-  Matcher matcher(table, forest);
+  Matcher matcher(table, forest, given);
   RuleGraph graph{&table, std::vector<RuleGraph::Node>(forest.nodes.size()), {}};
   std::vector<bool> reached(forest.nodes.size());
   for (int node = forest.root(); node >= 0; --node) {
     const uint32_t first_edge = graph.edges.size();
     if (node == forest.root() || reached[node]) {
-      for (const RuleGraph::Edge& edge : matcher.edges(node, glue_everywhere)) {
+      for (const RuleGraph::Edge& edge : matcher.edges(node)) {
         graph.edges.push_back(edge);
         for (int i = 0; i < edge.arity; ++i) reached[edge.tails[i]] = true;
       }
@@ -131,6 +128,8 @@ RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, bool gl
     graph.nodes[node] = {original.label, original.begin, original.end, first_edge,
                          uint32_t(graph.edges.size())};
   }
+  for (int word = 0; word < forest.length; ++word)
+    graph.nodes[word].output = given.count(word) ? given.at(word) : std::vector{forest.nodes[word].label};
   graph.edges.shrink_to_fit();
   return graph;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "f2s/rules/table.hpp"
@@ -16,7 +17,7 @@ struct RuleGraph {
   enum Kind : uint8_t {
     kRules,  // The table's rules for `source`.
     kGlue,   // Where no rule applies: the tails' translations, in order.
-    kCopy,   // At a word: the word itself.
+    kCopy,   // At a word: its `output`.
   };
   struct Edge {
     Kind kind;
@@ -28,7 +29,8 @@ struct RuleGraph {
   struct Node {
     std::string label;
     int begin, end;
-    uint32_t first_edge, end_edge;  // No edges, where no derivation reaches the node.
+    uint32_t first_edge, end_edge;    // No edges, where no derivation reaches the node.
+    std::vector<std::string> output;  // For a word: what it was given, or else itself.
   };
 
   const RuleTable* table;
@@ -36,7 +38,9 @@ struct RuleGraph {
   std::vector<Edge> edges;
 };
 
-// With `glue_everywhere`, a node with two tails gets glue edges even where rules apply.
-RuleGraph match_rules(const RuleTable& table, const Forest& forest, bool glue_everywhere);
+// The target words that must stand for the word at some positions. No rule may touch such a word.
+using Given = std::map<int, std::vector<std::string>>;
+
+RuleGraph match_rules(const RuleTable& table, const Forest& forest, const Given& given);
 
 }  // namespace f2s

@@ -27,30 +27,28 @@ Options::Options(const Model& model, std::vector<double> vector) : model(model),
 
 Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
   if (edge.kind == RuleGraph::kGlue) return {&glue_[edge.arity - 1], 1};
-  const uint32_t word = edge.kind == RuleGraph::kCopy ? model.lm->index(head.label) : 0;
-  const uint32_t id =
-      keys_.add(edge.kind == RuleGraph::kCopy ? pack(UINT32_MAX, word) : pack(edge.arity, edge.source.bits));
+  std::vector<uint32_t> symbols;
+  if (edge.kind == RuleGraph::kCopy) {
+    for (const std::string& word : head.output) symbols.push_back(model.lm->index(word));
+    return {&copies_.emplace_back(scored(0, symbols, 0)), 1};
+  }
+  const uint32_t id = keys_.add(pack(edge.arity, edge.source.bits));
   if (id < cached_.size()) return cached_[id];
 
   std::vector<Option>& options = cached_.emplace_back();
-  if (edge.kind == RuleGraph::kCopy) {
-    options.push_back(scored(0, {&word, 1}, 0));
-  } else {
-    const auto [begin, end] = model.table->rules(edge.source);
-    std::vector<uint32_t> symbols;
-    options.reserve(end - begin);
-    for (uint32_t rule = begin; rule < end; ++rule) {
-      symbols.clear();
-      for (uint32_t symbol : model.table->target(rule, edge.arity))
-        symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
-      const Span<float> values = model.table->features(rule);
-      const double score =
-          std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
-      model.table->require(std::isfinite(score));
-      options.push_back(scored(rule, symbols, score));
-    }
-    std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
+  const auto [begin, end] = model.table->rules(edge.source);
+  options.reserve(end - begin);
+  for (uint32_t rule = begin; rule < end; ++rule) {
+    symbols.clear();
+    for (uint32_t symbol : model.table->target(rule, edge.arity))
+      symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
+    const Span<float> values = model.table->features(rule);
+    const float score =
+        std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
+    model.table->require(std::isfinite(score));
+    options.push_back(scored(rule, symbols, score));
   }
+  std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
   held_ += options.size();
   return options;
 }
@@ -75,6 +73,7 @@ Option Options::scored(uint32_t rule, Span<uint32_t> symbols, double score) cons
 
 void Options::trim() {
   constexpr size_t kMostHeld = 100'000;
+  copies_.clear();
   if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
 }
 

@@ -1,6 +1,7 @@
 // The linear model: rules, a language model and weights, and the options that they give each edge.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -44,7 +45,7 @@ class Options {
   Span<Option> of(const RuleGraph::Edge& edge, const RuleGraph::Node& head);
   // The option that puts sentence boundaries around one variable.
   const Option& sentence() const { return sentence_; }
-  // Frees memory if much is held.
+  // Call it between sentences, to bound what is held.
   void trim();
 
   const Model& model;
@@ -54,6 +55,7 @@ class Options {
   Option scored(uint32_t rule, Span<uint32_t> symbols, double score) const;
 
   Option sentence_, glue_[2];
+  std::deque<Option> copies_;
   KeyIndex keys_;
   std::vector<std::vector<Option>> cached_;
   size_t held_ = 0;

@@ -13,8 +13,6 @@ class SearchSettings(Settings):
     """The most hypotheses that are tried at a node."""
     beam: float = Field(default=6.0, ge=0)
     """How far a derivation may fall below the best, in powers of ten of the language model's probability."""
-    glue_everywhere: bool = False
-    """Let two neighbours be joined in order without a rule even where a rule applies."""
 
     def narrowed(self) -> Self:
         """The search for tuning, which decodes many times over."""

@@ -50,6 +50,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def(
           "lines", [](const RuleTable& self, uint32_t source) { return write_rules(self, {source}); },
           "source"_a)
+      .def("translatable_words", &RuleTable::translatable_words)
       .def("__len__", &RuleTable::size);
 });
 

@@ -241,6 +241,20 @@ Span<uint32_t> RuleTable::links(uint32_t number) const {
   return {links_.begin() + begin, end - begin};
 }
 
+std::vector<std::string> RuleTable::translatable_words() const {
+  std::vector<bool> seen(names.source_words.size());
+  std::vector<std::string> words;
+  for (uint32_t label = 0; label < names.labels.size(); ++label) {
+    for (const Arc& arc : arcs(Fragment::of(Fragment::kLabel, label))) {
+      if (arc.child.kind() != Fragment::kWord) continue;
+      const std::string& word = name(arc.child);
+      const auto [begin, end] = rules(arc.result);
+      if (begin < end && !seen[arc.child.index()]) words.push_back(word), seen[arc.child.index()] = true;
+    }
+  }
+  return words;
+}
+
 const std::string& RuleTable::name(Fragment leaf) const {
   const Vocabulary& words = leaf.kind() == Fragment::kWord ? names.source_words : names.labels;
   require(leaf.index() < words.size());

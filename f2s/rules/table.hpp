@@ -70,6 +70,9 @@ class RuleTable {
   Span<uint32_t> links(uint32_t number) const;
   const std::string& name(Fragment leaf) const;
 
+  // The source words that a rule translates by themselves, under some tag.
+  std::vector<std::string> translatable_words() const;
+
   void require(bool sound) const;
 
   TableNames names;

@@ -8,9 +8,11 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from io import TextIOWrapper
 from itertools import count, islice
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Literal, TypeVar
 
 from f2s.errors import UserError
 from f2s.files import atomic_path
@@ -20,7 +22,11 @@ T = TypeVar("T")
 MAX_LINE = 1_000_000
 """The longest line that is read, in characters."""
 
-COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+COMPRESSED: dict[str, Callable[..., Any]] = {
+    ".gz": partial(gzip.GzipFile, compresslevel=6, mtime=0),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _TOKEN = re.compile(r"[^ \t]+")
@@ -30,12 +36,12 @@ def name_of(path: Path | None) -> str:
     return "standard input" if path is None else str(path)
 
 
-def _open(path: Path | None, mode: str, **options: str) -> IO[str]:
+def _open(path: Path | None, mode: Literal["rb", "wb"], encoding: str, errors: str = "strict") -> IO[str]:
     if path is None:
-        stream = sys.stdin if mode == "rt" else sys.stdout
-        return open(stream.fileno(), mode, newline="\n", closefd=False, **options)  # type: ignore[call-overload,no-any-return]
-    opener = COMPRESSED.get(path.suffix, open)
-    return opener(path, mode, newline="\n", **options)  # type: ignore[no-any-return]
+        binary = open((sys.stdin if mode == "rb" else sys.stdout).fileno(), mode, closefd=False)  # noqa: SIM115
+    else:
+        binary = COMPRESSED.get(path.suffix, open)(path, mode)
+    return TextIOWrapper(binary, encoding, errors, newline="\n")
 
 
 def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
@@ -45,7 +51,7 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
     """
     name, number = name_of(path), 1
     try:
-        with _open(path, "rt", encoding=encoding, errors="surrogateescape") as file:
+        with _open(path, "rb", encoding, "surrogateescape") as file:
             for number in count(1):
                 line = file.readline(MAX_LINE + 3)
                 if not line.lstrip("\ufeff"):
@@ -72,10 +78,10 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
 def open_output(path: Path | None) -> Iterator[IO[str]]:
     """Open a UTF-8 file that appears only when whole, compressed if so named. None is standard output."""
     if path is None:
-        with _open(None, "wt", encoding="utf-8") as file:
+        with _open(None, "wb", "utf-8") as file:
             yield file
     else:
-        with atomic_path(path) as partial, _open(partial, "wt", encoding="utf-8") as file:
+        with atomic_path(path) as temporary, _open(temporary, "wb", "utf-8") as file:
             yield file
 
 

@@ -163,6 +163,17 @@ def test_every_input_gets_a_translation(small, tree, output):
     assert [" ".join(decoded.nbest.hypothesis(index)) for index in range(len(decoded.nbest))] == [output]
 
 
+def test_given_words_replace_rules_and_reach_the_lm(small, lm_path):
+    forests = [Forest.from_penn("(S (A a) (B b))")] * 2
+    first, second = small.decode(small.match(forests, [{0: ["w", "w"]}, {0: [], 1: ["z"]}]), WEIGHTS, 5)
+    assert (len(first.nbest), first.nbest.hypothesis(0), second.nbest.hypothesis(0)) == (
+        1,
+        ["v", "w", "w"],
+        ["z"],
+    )
+    assert first.nbest.features[0, 0] == pytest.approx(kenlm.Model(str(lm_path)).score("v w w"))
+
+
 def test_the_limit_on_a_sentence(small):
     (decoded,) = small.decode(small.match([Forest.flat(["b"] * 2000)]), WEIGHTS)
     assert decoded.nbest.hypothesis(0) == ["v"] * 2000

@@ -28,6 +28,11 @@ def test_text_survives_the_binary_table(binary):
     assert list(rule_lines(load_rules(binary))) == RULES
 
 
+def test_a_word_is_translatable_only_by_a_rule_of_its_own(tmp_path):
+    write_lines(tmp_path / "rules", [RULES[0], 'A ( "a" ) ||| "u" ||| p=1', 'B ( "a" ) ||| "v" ||| p=1'])
+    assert load_rules(tmp_path / "rules").translatable_words() == ["a"]
+
+
 def test_counts_links_and_target_labels_are_optional(tmp_path):
     write_lines(tmp_path / "rules.gz", ['S ( x0:A "b" ) ||| x0:NP "c" @ S ||| p=1', ""])
     assert list(rule_lines(load_rules(tmp_path / "rules.gz"))) == [

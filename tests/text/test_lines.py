@@ -39,6 +39,11 @@ def test_round_trip(tmp_path, suffix):
     assert list(read_lines(tmp_path / f"text{suffix}")) == lines
 
 
+def test_a_gzip_header_holds_no_time(tmp_path):
+    write_lines(tmp_path / "text.gz", ["a"])
+    assert (tmp_path / "text.gz").read_bytes()[4:8] == bytes(4)
+
+
 @pytest.mark.parametrize(("name", "compress"), [("text.gz", gzip.compress), ("text.xz", lzma.compress)])
 def test_a_truncated_archive_is_an_error(tmp_path, name, compress):
     (tmp_path / name).write_bytes(compress(b"line\n" * 100)[:-10])
