@@ -1,0 +1,107 @@
+"""A user's terms, found in a sentence."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from f2s.text.lines import split_tokens
+from f2s.text.punctuation import unmarked
+from f2s.text.segmenters import is_native
+from f2s.text.tokenizer import Tokenizer
+from f2s.text.verbatim import is_code
+
+
+@dataclass(frozen=True)
+class Word:
+    """A source token."""
+
+    text: str
+    given: Sequence[str] | None = None
+    """The target tokens that must stand for it, unless that is left to the rules."""
+    term: str | None = None
+    """Those tokens as the glossary spells them."""
+
+
+class Glossary:
+    """The leftmost term wins, and then the longest. A term in lower case matches in any case."""
+
+    def __init__(self, terms: Iterable[tuple[str, str]], src: str, trg: str, tokenized: bool = False) -> None:
+        self._tokenized = tokenized
+        self._target = split_tokens if tokenized else Tokenizer(trg).tokenize
+        tokenizer = Tokenizer(src)
+        self._terms: dict[str, str] = {}
+        for source, target in terms:
+            # With a word after it, the full stop of "Inc." does not also end a sentence.
+            tokens = split_tokens(source) if tokenized else tokenizer.tokenize(f"{source} ,")[:-1]
+            self._terms.setdefault(_spell(tokens), target)
+        self._longest = max(map(len, self._terms), default=0)
+
+    def mark(self, tokens: Sequence[str], is_known: Callable[[str], bool]) -> list[Word]:
+        """Make each term one word. It may span tokens, and be part of a Latin phrase or an unknown word."""
+        if not self._terms:
+            return [Word(token) for token in tokens]
+        owners, atoms = [], []
+        for at, token in enumerate(tokens):
+            for atom in [token] if self._tokenized else _atoms(token, is_known):
+                owners.append(at)
+                atoms.append(atom)
+        words: list[Word] = []
+        done = 0
+        for begin, end, term in [*self._find(atoms, owners), (len(atoms), len(atoms), None)]:
+            for _, group in groupby(range(done, begin), owners.__getitem__):
+                words.append(Word(_join([atoms[at] for at in group])))
+            if term is not None:
+                words.append(Word(_join(atoms[begin:end]), self._target(term), term))
+            done = end
+        return words
+
+    def _find(self, atoms: list[str], owners: list[int]) -> Iterator[tuple[int, int, str]]:
+        begin = 0
+        while begin < len(atoms):
+            found, text = None, ""
+            for end in range(begin + 1, len(atoms) + 1):
+                if len(text := _spell([text, atoms[end - 1]])) > self._longest:
+                    break
+                term = self._terms.get(text, self._terms.get(text.lower()))
+                if term is not None and (len(text) > 1 or _is_whole_token(owners, begin)):
+                    found = begin, end, term
+            if found:
+                yield found
+            begin = found[1] if found else begin + 1
+
+
+def restore_terms(tokens: Sequence[str], words: Iterable[Word]) -> list[str]:
+    """In a translation of `words`, replace each term's tokens by one that is the term as it was given."""
+    result = list(tokens)
+    for word in sorted((word for word in words if word.term), key=lambda word: -len(word.given or ())):
+        given = list(word.given or ())
+        for at in range(len(result)):
+            if given and word.term and result[at : at + len(given)] == given:
+                result[at : at + len(given)] = [word.term]
+                break
+    return result
+
+
+def _atoms(token: str, is_known: Callable[[str], bool]) -> list[str]:
+    """The parts of a token that a term may begin or end with."""
+    if is_native(token):
+        return [token] if is_known(token) else list(token)
+    parts = token.split("\xa0")
+    return parts if all(parts) and not any(map(is_code, parts)) else [token]
+
+
+def _is_whole_token(owners: list[int], at: int) -> bool:
+    return owners[max(at - 1, 0) : at + 2].count(owners[at]) == 1
+
+
+def _join(atoms: Iterable[str]) -> str:
+    """One token. Only Latin words and the like need a space between them."""
+    text = ""
+    for atom in atoms:
+        text += atom if not text or is_native(text[-1]) or is_native(atom) else f"\xa0{atom}"
+    return text
+
+
+def _spell(tokens: Iterable[str]) -> str:
+    """The same text however Japanese or Chinese is segmented."""
+    return _join(map(unmarked, tokens)).replace("\xa0", " ")

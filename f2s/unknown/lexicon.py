@@ -1,0 +1,47 @@
+"""What a model knows of its source words."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from f2s.errors import UserError
+from f2s.text.normalise import normalise
+
+LEXICON, TRANSLITERATOR = "lexicon.json", "transliterator"
+"""The files in a model's folder for unknown words."""
+
+Case = Literal["lower", "title", "upper"]
+
+
+class Lexicon(BaseModel):
+    counts: dict[str, NonNegativeInt] = {}
+    """How often each word is in the corpus, but 0 for one that only longer rules translate, if any do."""
+    spellings: dict[str, str] = {}
+    """For each UniDic lexeme, its commonest spelling that has a rule."""
+    cases: dict[str, Case] = {}
+    """For each UniDic part of speech, how the corpus writes its rare words when it romanises them."""
+    dictionary: dict[str, str] = {}
+    """Translations as raw text."""
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(indent=0) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise UserError(f"cannot read {path}: {error.strerror}") from None
+        except ValidationError:
+            raise UserError(f"{path}: truncated or damaged: copy the model again") from None
+
+
+def single_words(entries: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The first translation of each headword that has no space, and so could be a token."""
+    words: dict[str, str] = {}
+    for source, target in entries:
+        if len(parts := normalise(source).split()) == 1:
+            words.setdefault(parts[0], target)
+    return words

@@ -1,0 +1,37 @@
+"""The last resort for English output: removing what is still Japanese or Chinese."""
+
+from collections.abc import Collection, Iterable
+
+import regex
+
+from f2s.text.languages import CJK
+from f2s.text.punctuation import CLOSERS, OPENERS
+
+NOTHING_LEFT = "[?]"
+"""What stands for a line's words if every one of them is removed."""
+
+_FOREIGN = regex.compile(f"[{CJK}゛゜]")
+_PUNCTUATION = {"・": ",", "・・": "...", "・・・": "...", "＝": "@-@", "〜": "@-@", "～": "@-@"}
+_PUNCTUATION |= dict.fromkeys("〈〝", "“") | dict.fromkeys("〉〟", "”")
+"""Japanese punctuation that the detokeniser would leave."""
+
+
+def remove_foreign(tokens: Iterable[str], keep: Collection[str]) -> tuple[list[str], list[str]]:
+    """The tokens that are left, and the words that were removed. Brackets that they leave empty go too."""
+    result: list[str] = []
+    removed: list[str] = []
+    gap = None
+    for token in tokens:
+        if token in keep:
+            result.append(token)
+        elif _FOREIGN.search(token):
+            removed.append(token)
+            gap = len(result)
+        elif result and gap == len(result) and result[-1] in OPENERS and token in CLOSERS:
+            result.pop()
+            gap = len(result)
+        else:
+            result.append(_PUNCTUATION.get(token, token))
+    if gap is not None and not any(char.isalnum() for token in result for char in token):
+        result.insert(gap, NOTHING_LEFT)
+    return result, removed
