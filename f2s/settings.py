@@ -1,7 +1,7 @@
 """The base of every stage's settings."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -20,11 +20,13 @@ class Settings(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        key = ".".join(map(str, fault["loc"]))
+        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
         if fault["type"] == "extra_forbidden":
             section: Any = cls
             for name in fault["loc"][:-1]:
-                section = section.model_fields[name].annotation
+                section = (
+                    get_args(section)[0] if isinstance(name, int) else section.model_fields[name].annotation
+                )
             raise UserError(f"unknown setting {key}: expected one of {', '.join(section.model_fields)}")
         if fault["type"] == "missing":
             raise UserError(f"the setting {key} is missing")

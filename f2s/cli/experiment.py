@@ -35,6 +35,10 @@ def train(
     dev: Annotated[Path | None, _prefix("The corpus to tune on.")] = None,
     test: Annotated[Path | None, _prefix("The corpus to translate and score.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The experiment's folder.")] = None,
+    dictionary: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A dictionary to train on and look unknown words up in."),
+    ] = None,
     tokenized: Tokenized = False,
     no_rerank: NoRerank = False,
     encoding: Annotated[str | None, typer.Option(help="Encoding of the corpora.  [default: utf-8]")] = None,
@@ -44,6 +48,7 @@ def train(
 ) -> None:
     """Train, tune and test a system. Run again, it repeats only what has changed."""
     from f2s.experiment.config import load_config
+    from f2s.experiment.corpus import CorpusSettings
     from f2s.experiment.run import run_experiment
 
     options = {
@@ -51,7 +56,8 @@ def train(
         **{"tokenized": tokenized, "no_rerank": no_rerank, "encoding": encoding},
     }
     settings = load_config(config, {key: value for key, value in options.items() if value}, assignments or ())
-    _print_scores(run_experiment(settings, threads, until))
+    corpora = (*settings.corpora, *(CorpusSettings(dictionary=path) for path in dictionary or ()))
+    _print_scores(run_experiment(settings.model_copy(update={"corpora": corpora}), threads, until))
 
 
 @commands.command()

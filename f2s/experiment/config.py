@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from f2s.align.settings import AlignSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
+from f2s.experiment.corpus import KINDS, CorpusSettings
 from f2s.experiment.model import Language
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
@@ -18,8 +19,9 @@ from f2s.settings import Settings
 from f2s.syntax.settings import ParseSettings
 from f2s.text.lines import read_lines
 from f2s.tune.settings import TuneSettings
+from f2s.unknown.settings import UnknownSettings
 
-_PATHS = ("train", "dev", "test", "out", "grammar")
+_PATHS = ("train", "dev", "test", "out", "grammar", *KINDS)
 
 
 class DataSettings(Settings):
@@ -27,12 +29,14 @@ class DataSettings(Settings):
     """A training pair with more tokens on either side serves the language model only."""
     max_ratio: float = Field(default=9, ge=1)
     """So does a pair with one side more than this many times as long as the other."""
+    interpolate: bool = True
+    """With several corpora for the language model, mix a model of each. Otherwise their text is joined."""
 
 
 class Config(Settings):
     src: Language
     trg: Language
-    train: Path
+    train: Path | None = None
     dev: Path
     test: Path | None = None
     """A corpus is a prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
@@ -43,6 +47,8 @@ class Config(Settings):
     grammar: Path | None = None
     """A grammar of ours or Egret's, in place of the one that comes with f2s."""
     no_rerank: bool = False
+    corpora: tuple[CorpusSettings, ...] = ()
+    """Further training data, after `train`."""
 
     data: DataSettings = DataSettings()
     parse: ParseSettings = ParseSettings()
@@ -52,6 +58,11 @@ class Config(Settings):
     search: SearchSettings = SearchSettings()
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
+    unknown: UnknownSettings = UnknownSettings()
+
+    @property
+    def training(self) -> tuple[CorpusSettings, ...]:
+        return (CorpusSettings(pairs=self.train), *self.corpora) if self.train else self.corpora
 
     @model_validator(mode="after")
     def _has_two_languages(self) -> Self:
@@ -83,9 +94,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
             values = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"not valid TOML: {error}") from None
-    paths = {
-        key: path.parent / Path(values[key]).expanduser()
-        for key in _PATHS
-        if isinstance(values.get(key), str)
-    }
-    return values | paths
+    return _with_paths_from(path.parent, values)
+
+
+def _with_paths_from(folder: Path, table: dict[str, Any]) -> dict[str, Any]:
+    for key, value in table.items():
+        if key in _PATHS and isinstance(value, str):
+            table[key] = folder / Path(value).expanduser()
+        elif key == "corpora" and isinstance(value, list):
+            table[key] = [
+                _with_paths_from(folder, item) if isinstance(item, dict) else item for item in value
+            ]
+    return table

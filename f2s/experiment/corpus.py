@@ -1,48 +1,89 @@
-"""The user's corpora: finding them, checking them before any work, and turning them into token files."""
+"""The user's corpora: what each is for, and the checks that they pass before any work."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
 
 from f2s.errors import UserError
-from f2s.experiment.config import Config, DataSettings
-from f2s.progress import progress
+from f2s.settings import Settings
+from f2s.text.dictionaries import read_dictionary
 from f2s.text.languages import check_script
-from f2s.text.lines import (
-    COMPRESSED,
-    count_parallel_lines,
-    open_output,
-    read_lines,
-    split_tokens,
-    write_lines,
-)
-from f2s.text.tokenizer import Tokenizer
-from f2s.text.truecase import Truecaser
+from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
+
+Use = Literal["rules", "lm", "neural", "lookup"]
+
+KINDS: dict[str, tuple[Use, ...]] = {
+    "pairs": ("rules", "lm", "neural"),
+    "text": ("lm", "neural"),
+    "dictionary": ("rules", "lookup"),
+}
+"""What each kind of corpus can be used for, and is by default."""
 
 _SCRIPT_SAMPLE = 1000
 
 
-@dataclass(frozen=True)
-class Corpus:
-    source: Path
-    target: Path
-    size: int
+class CorpusSettings(Settings):
+    pairs: Path | None = None
+    """A prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
+    text: Path | None = None
+    """A file in the target language."""
+    dictionary: Path | None = None
+    limit: int | None = Field(default=None, ge=1)
+    """Only this many lines or entries from the start are used."""
+    use: tuple[Use, ...] | None = Field(default=None, min_length=1)
+    encoding: str | None = None
+    """If it differs from the experiment's."""
 
-    @classmethod
-    def find(cls, prefix: Path, config: Config) -> Self:
-        """Refuse a corpus that is missing, empty, of two lengths or in the wrong languages."""
-        languages = (config.src, config.trg)
-        source, target = paths = [_find_side(prefix, lang) for lang in languages]
-        size = count_parallel_lines(source, target, encoding=config.encoding)
-        for path, lang in zip(paths, languages, strict=True):
-            lines = (line for line in read_lines(path, config.encoding) if line.strip())
-            sample = list(islice(lines, 0, None, size // _SCRIPT_SAMPLE + 1))
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
+            raise ValueError(f"a corpus has exactly one of {', '.join(KINDS)}")
+        if not set(self.use or ()) <= set(KINDS[self.kind]):
+            raise ValueError(f"the uses of {self.kind} are {', '.join(KINDS[self.kind])}")
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind))
+
+
+class Corpus:
+    """Pairs of lines. In target text alone, each source line is empty."""
+
+    def __init__(self, settings: CorpusSettings, languages: tuple[str, str], encoding: str) -> None:
+        """Refuse a corpus that is missing, malformed, empty, of two lengths or in the wrong languages."""
+        self.kind, self.limit, self.languages = settings.kind, settings.limit, languages
+        self.use, self.encoding = settings.use or KINDS[self.kind], settings.encoding or encoding
+        self.path: Path = getattr(settings, self.kind)
+        self.files = [_find_side(self.path, lang) for lang in languages] if settings.pairs else [self.path]
+        if settings.pairs:
+            count_parallel_lines(*self.files, encoding=self.encoding)
+        self.size = sum(1 for _ in self.pairs())
+        for side in (1,) if settings.text else (0, 1):
+            name = self.files[side] if settings.pairs else self.path
+            sample = list(
+                islice(filter(str.strip, self.lines(side)), 0, None, self.size // _SCRIPT_SAMPLE + 1)
+            )
             if not sample:
-                raise UserError(f"{path} holds no text")
-            check_script(sample, lang, path)
-        return cls(source, target, size)
+                raise UserError(f"{name} holds no text")
+            if not settings.dictionary:
+                check_script(sample, languages[side], name)
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        if self.kind == "dictionary":
+            return islice(read_dictionary(self.path, *self.languages, self.encoding), self.limit)
+        return zip(self.lines(0), self.lines(1), strict=True)
+
+    def lines(self, side: int) -> Iterator[str]:
+        """Side 0 is the source, and 1 the target."""
+        if self.kind == "dictionary":
+            return (pair[side] for pair in self.pairs())
+        lines = islice(read_lines(self.files[-1 if side else 0], self.encoding), self.limit)
+        return ("" for _ in lines) if self.kind == "text" and side == 0 else lines
 
 
 def _find_side(prefix: Path, lang: str) -> Path:
@@ -57,53 +98,7 @@ def _find_side(prefix: Path, lang: str) -> Path:
     return found[0]
 
 
-def count_overlap(train: Corpus, other: Corpus, encoding: str) -> int:
+def count_overlap(training: list[Corpus], other: Corpus) -> int:
     """How many of the other corpus's source sentences also occur in training."""
-    counts = Counter(filter(None, map(str.strip, read_lines(other.source, encoding))))
-    return sum(counts.pop(line.strip(), 0) for line in read_lines(train.source, encoding))
-
-
-def tokenize_side(files: dict[Path, Path], lang: str, config: Config, truecaser: Path) -> None:
-    """Write each token file from its text file. English is truecased by a model of the first file."""
-    for output, text in files.items():
-        split = split_tokens if config.tokenized else Tokenizer(lang).tokenize
-        lines = progress(read_lines(text, config.encoding), f"Tokenising {text.name}")
-        write_lines(output, (" ".join(split(line)) for line in lines))
-    if lang == "en" and not config.tokenized:
-        model = Truecaser.train(map(split_tokens, read_lines(next(iter(files)))))
-        model.save(truecaser)
-        for output in files:
-            write_lines(output, (" ".join(model.truecase(split_tokens(line))) for line in read_lines(output)))
-
-
-def clean(tokens: tuple[Path, Path], outputs: tuple[Path, Path], settings: DataSettings) -> dict[str, int]:
-    """Copy the pairs that are fit to learn rules from. Count them, and the others by what is wrong."""
-    counts = dict.fromkeys(("kept", "empty", "too long", "unequal lengths"), 0)
-    with open_output(outputs[0]) as source_file, open_output(outputs[1]) as target_file:
-        for source, target in zip(*map(read_lines, tokens), strict=True):
-            shorter, longer = sorted(len(split_tokens(line)) for line in (source, target))
-            if shorter == 0:
-                counts["empty"] += 1
-            elif longer > settings.max_tokens:
-                counts["too long"] += 1
-            elif longer > settings.max_ratio * shorter:
-                counts["unequal lengths"] += 1
-            else:
-                counts["kept"] += 1
-                source_file.write(source + "\n")
-                target_file.write(target + "\n")
-        if not counts["kept"]:
-            reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
-            raise UserError(f"no training pair is usable ({reasons}): see data.max_tokens and data.max_ratio")
-    return counts
-
-
-def select_dev(tokens: tuple[Path, Path], outputs: tuple[Path, Path], limit: int, name: Path) -> None:
-    """Copy the pairs whose source is short enough to be translated in one piece."""
-    pairs = [
-        pair for pair in zip(*map(read_lines, tokens), strict=True) if len(split_tokens(pair[0])) <= limit
-    ]
-    if not any(map(all, pairs)):
-        raise UserError(f"{name} has no sentence of 1 to {limit} tokens with a translation to tune on")
-    for output, lines in zip(outputs, zip(*pairs, strict=True), strict=True):
-        write_lines(output, lines)
+    counts = Counter(filter(None, map(str.strip, other.lines(0))))
+    return sum(counts.pop(line.strip(), 0) for corpus in training for line in corpus.lines(0))

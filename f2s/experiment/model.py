@@ -12,11 +12,12 @@ from f2s.errors import UserError, located
 from f2s.files import atomic_path
 from f2s.settings import Settings
 from f2s.syntax.settings import ParseSettings
+from f2s.unknown.settings import UnknownSettings
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
-NETWORKS, RERANK_WEIGHTS = "networks", "rerank-weights.json"
+UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
 Language = Literal["en", "ja", "zh"]
 
@@ -29,6 +30,7 @@ class Manifest(Settings):
     rerank: bool
     parse: ParseSettings
     search: SearchSettings
+    unknown: UnknownSettings
 
     @classmethod
     def read(cls, folder: Path) -> Self:

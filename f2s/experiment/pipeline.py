@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from f2s.decode.decoder import Decoder
 from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
 from f2s.experiment import model
 from f2s.experiment.config import Config
-from f2s.experiment.corpus import Corpus, clean, count_overlap, select_dev, tokenize_side
+from f2s.experiment.corpus import Corpus, count_overlap
+from f2s.experiment.data import Data
 from f2s.experiment.stages import Stage
-from f2s.experiment.translator import MAX_PIECE, Translator
+from f2s.experiment.translator import Translator
 from f2s.experiment.tuning import decode_lists, tune_decoder
 from f2s.lm.estimate import train_lm
 from f2s.progress import progress
@@ -24,6 +26,7 @@ from f2s.syntax.parser import Parser, grammar_folder
 from f2s.text.lines import batched, check_parallel, read_lines, split_tokens, write_lines
 from f2s.tune.loop import TuneResult
 from f2s.tune.score import score_corpus
+from f2s.unknown.train import train_unknown
 
 
 class Pipeline:
@@ -31,8 +34,8 @@ class Pipeline:
 
     def __init__(self, config: Config, threads: int) -> None:
         self.config, self.threads = config, threads
-        self.train, self.dev = Corpus.find(config.train, config), Corpus.find(config.dev, config)
-        self.test = Corpus.find(config.test, config) if config.test else None
+        self.work = work = config.out / "work"
+        self.data = Data(config, work)
         self.grammar = config.grammar or grammar_folder(config.src)
         self.parser = Parser.load(self.grammar, config.parse)
         if not config.no_rerank and config.rerank.device == "cuda":
@@ -40,12 +43,7 @@ class Pipeline:
 
             choose_device("cuda")
 
-        self.work = work = config.out / "work"
-        self.all_train, self.all_dev, self.clean_train, self.clean_dev = (
-            (work / f"{name}.{config.src}", work / f"{name}.{config.trg}")
-            for name in ("train.all", "dev.all", "train", "dev")
-        )
-        self.truecaser, self.links = work / model.TRUECASER, work / "train.align"
+        self.links, self.unknown = work / "train.align", work / model.UNKNOWN
         self.trees, self.forests = work / "train.trees", work / "dev.forests"
         self.lm, self.rules, self.weights = work / model.LM, work / model.RULES, work / model.WEIGHTS
         self.networks, self.rerank_weights = work / "networks", work / "rerank-weights.json"
@@ -53,16 +51,20 @@ class Pipeline:
         self.translations = config.out / f"test.{config.trg}"
 
     def stages(self) -> Iterator[Stage]:
-        settings, train, dev = self._settings, self.clean_train, self.clean_dev
-        cased = self.config.src == "en" and not self.config.tokenized
+        settings, data = self._settings, self.data
+        train, dev = data.train, data.dev
+        corpora = [(corpus.kind, corpus.use, corpus.limit, corpus.encoding) for corpus in data.training]
         yield Stage(
             "tokenize",
-            self._tokenize,
-            settings("src", "trg", "tokenized", "encoding", "data"),
-            [self.train.source, self.train.target, self.dev.source, self.dev.target],
-            [*self.all_train, *train, *dev, *[self.truecaser] * cased],
+            data.prepare,
+            {"corpora": corpora, **settings("src", "trg", "tokenized", "encoding", "data")},
+            [file for corpus in (*data.training, data.dev_corpus) for file in corpus.files],
+            [*train, *data.neural, *dev, *data.lm_texts, *filter(None, [data.truecaser])],
         )
-        for name, tokens, output in (("parse", train[0], self.trees), ("forests", dev[0], self.forests)):
+        for name, tokens, output in (
+            ("parse", train.source, self.trees),
+            ("forests", dev.source, self.forests),
+        ):
             yield Stage(
                 name,
                 partial(self._parse, tokens, output),
@@ -71,15 +73,16 @@ class Pipeline:
                 [output],
             )
         yield Stage("align", self._align, settings("align"), train, [self.links])
-        yield Stage("lm", self._estimate_lm, settings("lm"), [self.all_train[1]], [self.lm])
+        lm_inputs = [*data.lm_texts, dev.target] if self._interpolates() else data.lm_texts
+        yield Stage("lm", self._estimate_lm, settings("lm"), lm_inputs, [self.lm])
         yield Stage(
             "extract",
             self._extract,
             settings("rules", "tokenized"),
-            [self.trees, train[1], self.links],
+            [self.trees, train.target, self.links],
             [self.rules],
         )
-        decoding = [self.forests, dev[1], self.rules, self.lm]
+        decoding = [self.forests, dev.target, self.rules, self.lm]
         yield Stage("tune", self._tune, settings("tune", "search"), decoding, [self.weights])
 
         parts = {
@@ -88,10 +91,20 @@ class Pipeline:
             model.LM: self.lm,
             model.WEIGHTS: self.weights,
         }
-        if cased:
-            parts[model.TRUECASER] = self.truecaser
+        if data.truecaser and self.config.src == "en":
+            parts[model.TRUECASER] = data.truecaser
+        if not self.config.tokenized:
+            dictionaries = data.used_for("lookup")
+            yield Stage(
+                "unknown",
+                self._learn_unknown,
+                {"dictionaries": [(corpus.limit, corpus.encoding) for corpus in dictionaries]},
+                [*train, self.links, self.rules, *(corpus.path for corpus in dictionaries)],
+                [self.unknown],
+            )
+            parts[model.UNKNOWN] = self.unknown
         if not self.config.no_rerank:
-            yield Stage("neural", self._train_networks, settings("rerank"), train, [self.networks])
+            yield Stage("neural", self._train_networks, settings("rerank"), data.neural, [self.networks])
             yield Stage(
                 "rerank",
                 self._tune_reranker,
@@ -101,7 +114,8 @@ class Pipeline:
             )
             parts |= {model.NETWORKS: self.networks, model.RERANK_WEIGHTS: self.rerank_weights}
         manifest = model.Manifest(
-            rerank=not self.config.no_rerank, **settings("src", "trg", "tokenized", "parse", "search")
+            rerank=not self.config.no_rerank,
+            **settings("src", "trg", "tokenized", "parse", "search", "unknown"),
         )
         yield Stage(
             "model",
@@ -110,26 +124,12 @@ class Pipeline:
             list(parts.values()),
             [self.model / name for name in (model.MANIFEST, *parts)],
         )
-        if self.test:
-            inputs = [self.test.source, self.test.target, self.train.source, self.model]
-            yield Stage(
-                "test", partial(self._test, self.test), settings("encoding"), inputs, [self.translations]
-            )
+        if test := data.test_corpus:
+            inputs = [*test.files, *(corpus.files[0] for corpus in data.training), self.model]
+            yield Stage("test", partial(self._test, test), settings("encoding"), inputs, [self.translations])
 
     def _settings(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self.config, name) for name in names}
-
-    def _tokenize(self) -> dict[str, Any]:
-        config = self.config
-        texts = [(self.train.source, self.dev.source), (self.train.target, self.dev.target)]
-        for side, lang in enumerate((config.src, config.trg)):
-            files = dict(zip((self.all_train[side], self.all_dev[side]), texts[side], strict=True))
-            tokenize_side(files, lang, config, self.truecaser)
-        select_dev(self.all_dev, self.clean_dev, MAX_PIECE, self.dev.source)
-        return {
-            "pairs": clean(self.all_train, self.clean_train, config.data),
-            "dev_in_train": count_overlap(self.train, self.dev, config.encoding),
-        }
 
     def _parse(self, tokens: Path, output: Path) -> dict[str, int]:
         format: ForestFormat = "egret" if output == self.forests else "penn"
@@ -146,24 +146,31 @@ class Pipeline:
         return counts
 
     def _align(self) -> None:
-        source, target = (list(read_lines(path)) for path in self.clean_train)
+        source, target = (list(read_lines(path)) for path in self.data.train)
         write_lines(
             self.links, map(format_links, align_corpus(source, target, self.config.align, self.threads))
         )
 
-    def _estimate_lm(self) -> None:
-        train_lm(read_lines(self.all_train[1]), self.lm, self.config.lm)
+    def _interpolates(self) -> bool:
+        return self.config.data.interpolate and len(self.data.lm_texts) > 1
+
+    def _estimate_lm(self) -> dict[str, list[float]] | None:
+        texts = [read_lines(path) for path in self.data.lm_texts]
+        train_lm(chain.from_iterable(texts), self.lm, self.config.lm)
+        return None
 
     def _extract(self) -> dict[str, int]:
         config = self.config
         languages = None if config.tokenized else (config.src, config.trg)
-        size = extract_rules(self.trees, self.clean_train[1], self.links, self.rules, config.rules, languages)
+        size = extract_rules(
+            self.trees, self.data.train.target, self.links, self.rules, config.rules, languages
+        )
         return {"rules": size}
 
     def _dev(self) -> tuple[list[Forest], list[list[list[str]]]]:
-        references = [[split_tokens(line)] for line in read_lines(self.clean_dev[1])]
+        references = [[split_tokens(line)] for line in read_lines(self.data.dev.target)]
         forests = list(read_forests(self.forests, "egret"))
-        check_parallel((self.forests, len(forests)), (self.clean_dev[1], len(references)))
+        check_parallel((self.forests, len(forests)), (self.data.dev.target, len(references)))
         return forests, references
 
     def _tune(self) -> TuneResult:
@@ -172,10 +179,16 @@ class Pipeline:
         write_weights(self.weights, result.weights)
         return result
 
+    def _learn_unknown(self) -> None:
+        entries = chain.from_iterable(corpus.pairs() for corpus in self.data.used_for("lookup"))
+        train_unknown(
+            *self.data.train, self.links, self.rules, entries, self.config.src, self.config.trg, self.unknown
+        )
+
     def _train_networks(self) -> None:
         from f2s.rerank.train import train_models
 
-        source, target = (list(read_lines(path)) for path in self.clean_train)
+        source, target = (list(read_lines(path)) for path in self.data.neural)
         train_models(
             source, target, self.networks, self.work / "checkpoints", self.config.rerank, self.threads
         )
@@ -195,15 +208,14 @@ class Pipeline:
     def _test(self, test: Corpus) -> dict[str, Any]:
         config = self.config
         translator = Translator.load(self.model, threads=self.threads, device=config.rerank.device)
-        lines = read_lines(test.source, config.encoding)
-        translations = list(progress(translator.stream(lines), "Translating the test set", test.size))
+        translations = list(progress(translator.stream(test.lines(0)), "Translating the test set", test.size))
         write_lines(self.translations, (translation.text for translation in translations))
 
         texts = {"test": [translation.text for translation in translations]}
         for key, system in (("test_without_rerank", "decoder"), ("test_with_rnnlm", "lm")):
             if system in translations[0].choices:
                 texts[key] = [translation.choices[system] for translation in translations]
-        references = [list(read_lines(test.target, config.encoding))]
+        references = [list(test.lines(1))]
         return {
             "scores": {
                 key: asdict(score_corpus(lines, references, config.trg, config.tokenized))
@@ -211,5 +223,5 @@ class Pipeline:
             },
             "unknown_words": sum(len(translation.unknown) for translation in translations),
             "fallbacks": sum(translation.fallbacks for translation in translations),
-            "test_in_train": count_overlap(self.train, test, config.encoding),
+            "test_in_train": count_overlap(self.data.training, test),
         }

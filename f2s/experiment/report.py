@@ -1,5 +1,6 @@
 """report.html: one self-contained page about an experiment."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,9 @@ def systems(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def write_report(path: Path, pipeline: Pipeline, results: dict[str, Any]) -> None:
     sentences = []
-    if test := pipeline.test:
-        source, reference = (
-            read_lines(side, pipeline.config.encoding) for side in (test.source, test.target)
-        )
+    if test := pipeline.data.test_corpus:
         sentences = list(
-            zip(range(_MOST_SENTENCES), source, read_lines(pipeline.translations), reference, strict=False)
+            islice(zip(test.pairs(), read_lines(pipeline.translations), strict=True), _MOST_SENTENCES)
         )
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

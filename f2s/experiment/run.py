@@ -56,8 +56,9 @@ def claim_folder(folder: Path) -> Iterator[None]:
 
 def _check_inputs_are_safe(pipeline: Pipeline) -> None:
     ours = [path.resolve() for path in (pipeline.work, pipeline.model, pipeline.translations)]
-    for corpus in filter(None, (pipeline.train, pipeline.dev, pipeline.test)):
-        for path in (corpus.source, corpus.target):
+    data = pipeline.data
+    for corpus in filter(None, (*data.training, data.dev_corpus, data.test_corpus)):
+        for path in corpus.files:
             if any(path.resolve().is_relative_to(output) for output in ours):
                 raise UserError(f"the experiment would overwrite {path}: move it, or name another --out")
 

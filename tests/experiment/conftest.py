@@ -25,7 +25,7 @@ def toy_pairs(count, seed):
 def toy(tmp_path_factory):
     """A ja-en corpus from a tiny grammar, in a folder with a space and Japanese in its name."""
     folder = tmp_path_factory.mktemp("toy") / "my データ"
-    for seed, (name, count) in enumerate({"train": 300, "dev": 20, "test": 20}.items()):
+    for seed, (name, count) in enumerate({"train": 300, "dev": 60, "test": 20}.items()):
         for lang, lines in zip(("ja", "en"), zip(*toy_pairs(count, seed), strict=True), strict=True):
             write_lines(folder / f"{name}.{lang}", lines)
     return folder
