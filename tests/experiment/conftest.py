@@ -5,7 +5,7 @@ import pytest
 from f2s.text.lines import write_lines
 
 WHO = {"彼": "he", "彼女": "she", "先生": "the teacher", "学生": "the student", "母": "my mother"}
-WHAT = {"寺": "the temple", "川": "the river", "本": "a book", "手紙": "a letter", "山": "the mountain"}
+WHAT = {"寺": "the temple", "川": "the river", "本": "the book", "手紙": "the letter", "山": "the mountain"}
 DID = {"見た": "saw", "探した": "looked for", "忘れた": "forgot", "描いた": "drew"}
 
 
@@ -25,7 +25,7 @@ def toy_pairs(count, seed):
 def toy(tmp_path_factory):
     """A ja-en corpus from a tiny grammar, in a folder with a space and Japanese in its name."""
     folder = tmp_path_factory.mktemp("toy") / "my データ"
-    for seed, (name, count) in enumerate({"train": 300, "dev": 60, "test": 20}.items()):
+    for seed, (name, count) in enumerate({"train": 300, "dev": 40, "test": 20}.items()):
         for lang, lines in zip(("ja", "en"), zip(*toy_pairs(count, seed), strict=True), strict=True):
             write_lines(folder / f"{name}.{lang}", lines)
     return folder
