@@ -22,6 +22,7 @@ TREEBANKS = {
 }
 CORPORA = {"en": ["tanaka", "kftt", "softdocs"], "ja": ["tanaka", "kftt", "softdocs"], "zh": ["softdocs"]}
 MAX_SCORED_WORDS = 40
+FULL_WIDTH = str.maketrans("()", "（）")  # Egret does not escape brackets in its trees.
 
 
 def timed_parse(grammar: Path, sentences: list[list[str]]) -> tuple[list[Forest], str]:
@@ -74,7 +75,7 @@ def compare_with_egret(shared: Path, egret: Path) -> None:
         for path in (shared / "reference/egret-ja").glob("level*.xz"):
             write_lines(folder / path.stem, read_lines(path))
         commands: dict[str, list[str | Path]] = {
-            "Egret": [egret, "-lapcfg", f"-i={text}", f"-data={folder}"],
+            "Egret": [egret, "-lapcfg", "-grammarLevel=3", f"-i={text}", f"-data={folder}"],
             "f2s": [
                 sys.executable,
                 "-m",
@@ -92,7 +93,7 @@ def compare_with_egret(shared: Path, egret: Path) -> None:
             results = {}
             # f2s gets the sample several times over, to make its time long beside that of loading.
             for program, copies in ("Egret", 1), ("f2s", 10):
-                write_lines(text, map(" ".join, sentences * copies))
+                write_lines(text, (" ".join(words).translate(FULL_WIDTH) for words in sentences * copies))
                 seconds, trees = run(commands[program])
                 results[program] = trees = trees[: len(sentences)]
                 print(
