@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from f2s.cli.options import ALL_CORES, Encoding, Input, NoRerank, Output, Threads
+from f2s.cli.unknown import report_removals
 from f2s.rerank.settings import DeviceName
 
 commands = typer.Typer()
@@ -21,6 +22,10 @@ def translate(
     output: Output = None,
     threads: Threads = ALL_CORES,
     no_rerank: NoRerank = False,
+    glossary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Terms to translate as given: source term, tab, target term."),
+    ] = None,
     device: Annotated[DeviceName, typer.Option(help="Where the reranker runs.")] = "auto",
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -28,15 +33,18 @@ def translate(
     from f2s.experiment.translator import Translator
     from f2s.files import check_output
     from f2s.progress import progress
+    from f2s.text.dictionaries import read_glossary
     from f2s.text.lines import open_output, read_lines
 
-    check_output(output, input, *model.rglob("*"))
-    translator = Translator.load(model, threads=threads, rerank=not no_rerank, device=device)
+    check_output(output, input, glossary, *model.rglob("*"))
+    terms = dict(read_glossary(glossary, encoding)) if glossary else None
+    translator = Translator.load(model, threads=threads, rerank=not no_rerank, device=device, glossary=terms)
     start, lines, unknown, fallbacks = time.perf_counter(), 0, 0, 0
     with open_output(output) as file:
         for translation in progress(translator.stream(read_lines(input, encoding)), "Translating"):
             print(translation.text, file=file, flush=output is None)
             lines += 1
+            report_removals(lines, translation.removed)
             unknown += len(translation.unknown)
             fallbacks += translation.fallbacks
     seconds = time.perf_counter() - start

@@ -46,9 +46,11 @@ def _convert_run(run: str, lang: str, foreign: bool) -> str:
         in_context = run
     full = "".join(_form(char, proposed, lang) for char, proposed in zip(run, in_context, strict=True))
     least = "".join(old if _is_usable(old, lang) else new for old, new in zip(run, full, strict=True))
-    if full == least:
+    choices = [full, least] if foreign or least != run else [least, full]
+    if least != run and all(_is_encodable(char, lang) for char in in_context):
+        choices.append(in_context)  # 关系 is 関係, although 系 by itself is right.
+    if len(set(choices)) == 1:
         return full
-    choices = (full, least) if foreign or least != run else (least, full)
     return min(choices, key=lambda choice: _count_words(choice, lang))
 
 

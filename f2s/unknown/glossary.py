@@ -1,6 +1,6 @@
 """A user's terms, found in a sentence."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -36,13 +36,13 @@ class Glossary:
             self._terms.setdefault(_spell(tokens), target)
         self._longest = max(map(len, self._terms), default=0)
 
-    def mark(self, tokens: Sequence[str], is_known: Callable[[str], bool]) -> list[Word]:
+    def mark(self, tokens: Sequence[str], known: Container[str] = ()) -> list[Word]:
         """Make each term one word. It may span tokens, and be part of a Latin phrase or an unknown word."""
         if not self._terms:
             return [Word(token) for token in tokens]
         owners, atoms = [], []
         for at, token in enumerate(tokens):
-            for atom in [token] if self._tokenized else _atoms(token, is_known):
+            for atom in [token] if self._tokenized else _atoms(token, known):
                 owners.append(at)
                 atoms.append(atom)
         words: list[Word] = []
@@ -82,10 +82,10 @@ def restore_terms(tokens: Sequence[str], words: Iterable[Word]) -> list[str]:
     return result
 
 
-def _atoms(token: str, is_known: Callable[[str], bool]) -> list[str]:
+def _atoms(token: str, known: Container[str]) -> list[str]:
     """The parts of a token that a term may begin or end with."""
     if is_native(token):
-        return [token] if is_known(token) else list(token)
+        return [token] if token in known else list(token)
     parts = token.split("\xa0")
     return parts if all(parts) and not any(map(is_code, parts)) else [token]
 

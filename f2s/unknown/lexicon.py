@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
@@ -12,16 +12,14 @@ from f2s.text.normalise import normalise
 LEXICON, TRANSLITERATOR = "lexicon.json", "transliterator"
 """The files in a model's folder for unknown words."""
 
-Case = Literal["lower", "title", "upper"]
-
 
 class Lexicon(BaseModel):
     counts: dict[str, NonNegativeInt] = {}
     """How often each word is in the corpus, but 0 for one that only longer rules translate, if any do."""
     spellings: dict[str, str] = {}
     """For each UniDic lexeme, its commonest spelling that has a rule."""
-    cases: dict[str, Case] = {}
-    """For each UniDic part of speech, how the corpus writes its rare words when it romanises them."""
+    capital_surnames: bool = False
+    """Whether the corpus's English writes surnames in capitals."""
     dictionary: dict[str, str] = {}
     """Translations as raw text."""
 

@@ -13,28 +13,27 @@ _ORIGINAL = re.compile(r"[^-]+-([A-Za-zÀ-ɏ][A-Za-zÀ-ɏ '-]*)")
 
 
 class Entry(NamedTuple):
-    kind: str
-    """The part of speech in full, which tells surnames, given names and places apart."""
-    lexeme: str
-    """What the spellings of one form of one word share. Empty for names, whose lemmas are mere readings."""
-    base: str
-    """The dictionary form."""
-    original: str
-    """A loan's spelling in Latin letters, if UniDic has it."""
+    is_name: bool = False
+    is_noun: bool = True
+    lexemes: tuple[str, ...] = ()
+    """What the spellings of this form share and then, for a verb or adjective, what all its forms share.
 
-    @property
-    def is_name(self) -> bool:
-        return "固有名詞" in self.kind
+    A Japanese name has none, since its lemma is a mere reading.
+    """
+    base: str = ""
+    """The dictionary form."""
+    original: str = ""
+    """A loan's spelling in Latin letters, if UniDic has it."""
 
 
 @lru_cache(maxsize=1 << 16)
 def entry(word: str) -> Entry:
-    """All fields are empty unless the word is one of UniDic's."""
-    units = japanese_units(word) if len(word) <= _LONGEST and word and all(map(is_native, word)) else []
+    units = japanese_units(word) if 0 < len(word) <= _LONGEST and all(map(is_native, word)) else []
     if len(units) != 1 or len(fields := units[0][1]) <= 10:
-        return Entry("", "", "", "")
-    form, reading, lemma, sound, base = fields[5], fields[6], fields[7], fields[9], fields[10]
+        return Entry()
+    part, kind, _, _, _, form, reading, lemma, _, sound, base, *_ = fields
     original = match[1] if (match := _ORIGINAL.fullmatch(lemma)) else ""
-    is_native_name = fields[1] == "固有名詞" and not original
-    lexeme = "" if is_native_name else " ".join([fields[0], lemma, reading, form, sound.rstrip("ー")])
-    return Entry("-".join(field for field in fields[:4] if field != "*"), lexeme, base, original)
+    is_name, inflects = kind == "固有名詞", part in ("動詞", "形容詞")
+    lexemes = [f"{lemma} {reading} {part} {sound.rstrip('ー')} {form}", *[f"{lemma} {reading}"] * inflects]
+    is_noun = not inflects and part not in ("助詞", "助動詞", "副詞", "連体詞", "接続詞")
+    return Entry(is_name, is_noun, () if is_name and not original else tuple(lexemes), base, original)

@@ -1,6 +1,6 @@
 """The treatment of unknown words, before decoding and after it."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -13,11 +13,15 @@ from f2s.text.verbatim import is_verbatim
 from f2s.unknown.characters import convert
 from f2s.unknown.glossary import Word
 from f2s.unknown.lexicon import LEXICON, Lexicon
+from f2s.unknown.names import Role, roles
 from f2s.unknown.removal import remove_foreign
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.splitting import split_word
 from f2s.unknown.unidic import entry
 
+_KATAKANA = regex.compile("[ァ-ヺー]{1,30}")
+_SCRAP = 2
+"""So few katakana are seldom a word."""
 _HAS_LETTER = regex.compile(r"\p{L}")
 
 
@@ -40,24 +44,26 @@ class UnknownWords:
             self.lexicon.counts.get(token) or not _HAS_LETTER.search(token) or is_verbatim(token, self.src)
         )
 
-    def prepare(self, words: Iterable[Word]) -> Iterator[Word]:
-        """Replace words that the corpus lacks by known ones, or else give them a translation."""
-        for word in words:
-            text = word.text
-            if word.given is not None or text in self.lexicon.counts or self.is_known(text):
-                yield word
-            elif variant := self._variant(text):
-                yield Word(variant)
-            elif not self._look_up(text) and (parts := self._split(text)):
-                yield from map(Word, parts)
-            else:
-                yield Word(text, self.translate(text))
+    def prepare(self, words: Iterable[Word]) -> list[Word]:
+        """Replace words that the corpus lacks by known ones, or else give them a translation.
 
-    def translate(self, word: str) -> list[str] | None:
+        A word of the corpus without a rule of its own waits for `finish`, since a longer rule may cover it.
+        """
+        words = self._rejoin(words)
+        if not any(map(self._is_new, words)):
+            return words
+        parts = roles([word.text for word in words]) if self.src == "ja" else [Role.WORD] * len(words)
+        return [
+            new
+            for word, role in zip(words, parts, strict=True)
+            for new in (self._replace(word.text, role) if self._is_new(word) else [word])
+        ]
+
+    def translate(self, word: str, role: Role = Role.WORD) -> list[str] | None:
         """Target tokens for a source word, found without the rules."""
         if text := self._look_up(word):
-            return self._target.tokenize(text)
-        text = self._romanise(word) or self._convert(word)
+            return self._target.tokenize(text) or None
+        text = self._romanise(word, role) or self._convert(word)
         return [text] if text else None
 
     def finish(
@@ -78,10 +84,38 @@ class UnknownWords:
     def _is_foreign(self, token: str) -> bool:
         return self.trg == "en" and is_native(token)
 
+    def _is_new(self, word: Word) -> bool:
+        return word.given is None and word.text not in self.lexicon.counts and not self.is_known(word.text)
+
+    def _rejoin(self, words: Iterable[Word]) -> list[Word]:
+        """MeCab cuts a foreign name that it lacks into scraps, such as アフラ and シア. Undo that."""
+        joined: list[Word] = []
+        for word in words:
+            pair = [*joined[-1:], word]
+            if (
+                self.trg == "en"
+                and (self.settings.transliteration or self.settings.romanisation)
+                and all(not one.term and _KATAKANA.fullmatch(one.text) for one in pair)
+                and min(len(one.text) for one in pair) <= _SCRAP
+                and any(self._is_new(one) and not self._look_up(one.text) for one in pair)
+            ):
+                joined[-1:] = [Word("".join(one.text for one in pair))]
+            else:
+                joined.append(word)
+        return joined
+
+    def _replace(self, word: str, role: Role) -> list[Word]:
+        if variant := self._variant(word):
+            return [Word(variant)]
+        # A name is not the sum of its characters' meanings.
+        if role is Role.WORD and not self._look_up(word) and (parts := self._split(word)):
+            return [Word(part) for part in parts]
+        return [Word(word, self.translate(word, role))]
+
     def _variant(self, word: str) -> str | None:
         if not self.settings.variants or self.src != "ja" or (is_hiragana(word) and len(word) < 3):
             return None
-        return self.lexicon.spellings.get(entry(word).lexeme)
+        return next(filter(None, map(self.lexicon.spellings.get, entry(word).lexemes)), None)
 
     def _look_up(self, word: str) -> str | None:
         if not self.settings.dictionary:
@@ -93,17 +127,17 @@ class UnknownWords:
         return dictionary.get(word) or dictionary.get(entry(word).base) or original
 
     def _split(self, word: str) -> list[str] | None:
-        """A name is not the sum of its characters' meanings."""
-        if not self.settings.splitting or not is_native(word) or (self.src == "ja" and entry(word).is_name):
+        if not self.settings.splitting or not is_native(word):
             return None
         return split_word(word, self.lexicon.counts, self._total)
 
-    def _romanise(self, word: str) -> str:
+    def _romanise(self, word: str, role: Role) -> str:
         if not self.settings.romanisation or (self.src, self.trg) != ("ja", "en"):
             return ""
         text = romanise(word) or romanise(convert(word, "ja", foreign=True))
-        case = self.lexicon.cases.get(entry(word).kind, "title")
-        return {"lower": text, "title": text.title(), "upper": text.upper()}[case]
+        if role is Role.SURNAME and self.lexicon.capital_surnames:
+            return text.upper()
+        return text if role is Role.WORD and not entry(word).is_noun else text.title()
 
     def _convert(self, word: str) -> str:
         if not self.settings.conversion or "en" in (self.src, self.trg):

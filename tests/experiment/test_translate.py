@@ -62,7 +62,32 @@ def test_a_long_line_is_translated_in_pieces(translator):
 def test_copied_words_keep_their_case_and_unknown_ones_are_listed(translator):
     first, second = translator.stream(["reader", "彼は鯨を見た。"])
     assert (first.text, first.unknown) == ("reader", [])
-    assert (second.text, second.unknown) == ("He saw the 鯨.", ["鯨"])
+    assert (second.text, second.unknown) == ("He saw the Kujira.", ["鯨"])
+
+
+def test_every_removal_is_reported_and_no_line_is_left_empty(f2s, experiment):
+    result = f2s("translate", experiment / "model", stdin="彼は寺を見た。\n彼は憙を見た。\n憙\n")
+    assert result.stdout == "He saw the temple.\nHe saw the.\n[?]\n"
+    assert result.stderr.startswith("line 2: removed 憙\nline 3: removed 憙\n3 lines")
+
+
+def test_glossary_terms_come_out_once_and_as_given(experiment):
+    glossary = {"彼": "iRobot", "母": "mum", "機械翻訳": "M-T  (翻訳), Inc.", "寺": "Ｔera"}
+    translator = Translator.load(experiment / "model", glossary=glossary)
+    first, second, long = translator.stream(
+        ["母は機械翻訳を見た。", "彼女は寺を見た。", "彼は寺を見た。" * 40]
+    )
+    assert (first.text, first.unknown, first.removed) == ("mum saw the M-T  (翻訳), Inc.", [], [])
+    assert second.text == "She saw the Ｔera."
+    assert long.text == " ".join(["iRobot saw the Ｔera."] * 40)
+
+
+def test_a_glossary_may_come_from_a_spreadsheet(f2s, experiment, tmp_path):
+    (path := tmp_path / "terms.tsv").write_bytes(
+        '\ufeffsource\ttarget\r\n\r\n"寺"\t"old shrine"\r\n'.encode()
+    )
+    result = f2s("translate", experiment / "model", "--glossary", path, stdin="彼は寺を見た。")
+    assert result.stdout == "He saw the old shrine.\n"
 
 
 def test_one_string_is_not_taken_for_lines(translator):
@@ -81,6 +106,7 @@ def test_tokenised_text_is_left_so(toy, tmp_path):
         "he is HERE .",
         "Ａ",
     ]
+    assert Translator.load(tmp_path / "out/model", glossary={"Ａ Ｂ": "a-b"}).translate(["Ａ Ｂ"]) == ["a-b"]
 
 
 def test_the_command_answers_line_for_line(f2s, experiment):
@@ -106,7 +132,9 @@ def test_the_input_is_not_overwritten(f2s, experiment, tmp_path):
     assert (tmp_path / "text").read_text() == "彼\n"
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "rules.bin", "lm.bin", "grammar/grammar.npz"])
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "rules.bin", "lm.bin", "grammar/grammar.npz", "unknown/lexicon.json"]
+)
 def test_a_truncated_model_names_the_file(experiment, tmp_path, name):
     path = shutil.copytree(experiment / "model", tmp_path / "model") / name
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

@@ -1,0 +1,43 @@
+"""The steps that follow decoding, on any system's output, tokenised or not."""
+
+from f2s.text.cjk import cut_pieces
+from f2s.text.lines import split_tokens
+from f2s.text.segmenters import is_native, segment_japanese
+from f2s.text.tokenizer import Tokenizer
+from f2s.unknown.characters import convert
+from f2s.unknown.removal import NOTHING_LEFT
+from f2s.unknown.words import UnknownWords
+
+
+def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
+    """The new line, and the words that were removed. What was copied from the source shows by its script."""
+    if "en" not in (unknown.src, unknown.trg):
+        return convert(line, unknown.trg) if unknown.settings.conversion else line, []
+    old = split_tokens(line)
+    results = [_postprocess_chunk(chunk, unknown) for chunk in old]
+    new = [text for text, _ in results]
+    removed = [word for _, words in results for word in words]
+    if new == old:
+        return line, []
+    text = " ".join(filter(None, new))
+    return NOTHING_LEFT if removed and not any(map(str.isalnum, text)) else text, removed
+
+
+def _postprocess_chunk(chunk: str, unknown: UnknownWords) -> tuple[str, list[str]]:
+    if "://" in chunk or (unknown.trg == "en" and not any(map(is_native, chunk))):
+        return chunk, []
+    if unknown.src == "en":
+        tokens = Tokenizer("en").tokenize(chunk)
+        copied = {token for token in tokens if not is_native(token) and not unknown.is_known(token)}
+    else:
+        tokens = [token for piece in cut_pieces(chunk) for token in _words(piece, unknown)]
+        copied = set()
+    result, removed = unknown.finish(tokens, copied, ())
+    if result == tokens:
+        return chunk, []
+    return Tokenizer(unknown.trg).detokenize([token for token in result if token != NOTHING_LEFT]), removed
+
+
+def _words(piece: str, unknown: UnknownWords) -> list[str]:
+    """A run of Japanese is one word if the dictionary has it."""
+    return [piece] if piece in unknown.lexicon.dictionary else segment_japanese([piece])
