@@ -9,7 +9,11 @@ from torch.nn import functional
 HEADS = 4
 
 State = tuple[Tensor, ...]
-"""What a cell remembers, with a row for each sequence. The first part is its output."""
+"""What a cell remembers, with a row for each sequence. The first part is its output.
+
+A cell's step comes in parts, so that a trie can share them. `read` depends on the word alone, and `carry` on
+the state alone. `step` joins their results, of which the second is None at the start and may be overwritten.
+"""
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -59,16 +63,21 @@ class Lstm(nn.Module):
         """[time, sentence, input] to [time, sentence, hidden]."""
         return self.lstm(inputs)[0]  # type: ignore[no-any-return]
 
-    def step(self, inputs: Tensor, state: State | None) -> State:
-        from_input, from_hidden, input_bias, hidden_bias = self.lstm.parameters()
-        gates = linear(inputs, from_input, input_bias + hidden_bias)
-        if state:
-            gates += linear(state[0], from_hidden)
-        write, keep, new, read = gates.chunk(4, 1)
+    def read(self, inputs: Tensor) -> Tensor:
+        from_input, _, input_bias, hidden_bias = self.lstm.parameters()
+        return linear(inputs, from_input, input_bias + hidden_bias)
+
+    def carry(self, state: State) -> State:
+        _, from_hidden, _, _ = self.lstm.parameters()
+        return linear(state[0], from_hidden), state[1]
+
+    def step(self, inputs: Tensor, carried: State | None) -> State:
+        gates = carried[0].add_(inputs) if carried else inputs
+        write, keep, new, show = gates.chunk(4, 1)
         memory = write.sigmoid() * new.tanh()
-        if state:
-            memory.addcmul_(keep.sigmoid(), state[1])
-        return read.sigmoid() * memory.tanh(), memory
+        if carried:
+            memory.addcmul_(keep.sigmoid(), carried[1])
+        return show.sigmoid() * memory.tanh(), memory
 
 
 class Elman(nn.Module):
@@ -79,14 +88,19 @@ class Elman(nn.Module):
         self.recurrent = Linear(hidden, hidden, bias=False)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        state, outputs = None, []
+        states: list[State] = []
         for row in inputs:
-            state = self.step(row, state)
-            outputs.append(state[0])
-        return torch.stack(outputs)
+            states.append(self.step(row, self.carry(states[-1]) if states else None))
+        return torch.stack([output for (output,) in states])
 
-    def step(self, inputs: Tensor, state: State | None) -> State:
-        return (self.recurrent(state[0]).add_(inputs).sigmoid_() if state else inputs.sigmoid(),)
+    def read(self, inputs: Tensor) -> Tensor:
+        return inputs
+
+    def carry(self, state: State) -> State:
+        return (self.recurrent(state[0]),)
+
+    def step(self, inputs: Tensor, carried: State | None) -> State:
+        return (carried[0].add_(inputs).sigmoid_() if carried else inputs.sigmoid(),)
 
 
 Cell = Lstm | Elman

@@ -5,6 +5,7 @@ A network has a state at each node, and each edge predicts one word from a node'
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from f2s.rerank.sentences import END, Indices, Sentences
 
 class Layout(ABC):
     inputs: Tensor
-    """The word that each node reads."""
+    """The words that the nodes read."""
     rows: Tensor
     words: Tensor
     """Each edge's node and word."""
@@ -27,7 +28,7 @@ class Layout(ABC):
 
     @abstractmethod
     def recur(self, cell: Cell, inputs: Tensor) -> Tensor:
-        """Run a cell along every sentence. There is a row for each node, in and out."""
+        """Run a cell along every sentence. Take a vector for each of `self.inputs`; give one for each node."""
 
     @abstractmethod
     def attend(self, memory: Memory, queries: Tensor) -> Tensor:
@@ -78,25 +79,25 @@ class Trie(Layout):
         readers = np.broadcast_to(readers, nodes.shape)[new_node]
         self._nodes_by_depth = new_node.sum(axis=1).tolist()
         self._nodes_by_source = np.bincount(readers).tolist()
-        first_of_depth = np.cumsum([0, *self._nodes_by_depth[:-2]])
-        parents = (nodes[:-1] - first_of_depth[:, None])[new_node[1:]]  # Counted within their own depth.
-        self.inputs, self.rows, self.words, self._parents, self._by_source = (
+        inputs, input_of = np.unique(table[:-1][new_node], return_inverse=True)
+        self.inputs, self._input_of, self.rows, self.words, self._by_source = (
             torch.as_tensor(array, device=device)
-            for array in (
-                table[:-1][new_node],
-                nodes[new_edge],
-                table[1:][new_edge],
-                parents,
-                np.argsort(readers, kind="stable"),
-            )
+            for array in (inputs, input_of, nodes[new_edge], table[1:][new_edge], readers.argsort(kind="stable"))
         )
+        self._links = []
+        """For each depth, the nodes above it that have children, and each node's parent among those."""
+        for above, new in pairwise(new_node):
+            link = np.unique(above.cumsum()[new] - 1, return_inverse=True)
+            self._links.append([torch.as_tensor(array, device=device) for array in link])
 
     def recur(self, cell: Cell, inputs: Tensor) -> Tensor:
-        roots, *deeper = inputs.split(self._nodes_by_depth)
-        state: State = cell.step(roots, None)
+        inputs = cell.read(inputs)
+        roots, *deeper = self._input_of.split(self._nodes_by_depth)
+        state = cell.step(inputs.index_select(0, roots), None)
         outputs = [state[0]]
-        for rows, parents in zip(deeper, self._parents.split(self._nodes_by_depth[1:]), strict=False):
-            state = cell.step(rows, tuple(part.index_select(0, parents) for part in state))
+        for rows, (parents, parent_of) in zip(deeper, self._links, strict=True):
+            carried = cell.carry(_select(state, parents))
+            state = cell.step(inputs.index_select(0, rows), _select(carried, parent_of))
             outputs.append(state[0])
         return torch.cat(outputs)
 
@@ -106,6 +107,10 @@ class Trie(Layout):
             read = memory.attend(queries.index_select(0, nodes)[:, None], slice(source, source + 1))
             result.index_copy_(0, nodes, read[:, 0])
         return result
+
+
+def _select(state: State, rows: Tensor) -> State:
+    return tuple(part.index_select(0, rows) for part in state)
 
 
 def _differs(table: Indices) -> NDArray[np.bool_]:

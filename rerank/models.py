@@ -16,9 +16,10 @@ from safetensors.torch import load_file
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.rerank.device import choose_device, fast_dtype, using_threads
+from f2s.rerank.layers import Linear
 from f2s.rerank.layouts import tries
 from f2s.rerank.networks import LanguageModel, Network, TranslationModel
-from f2s.rerank.sentences import UNKNOWN, Indices, Sentences, Vocabulary, batches
+from f2s.rerank.sentences import UNKNOWN, Indices, Sentences, Vocabulary
 from f2s.rerank.settings import DeviceName, RerankSettings, Role
 from f2s.rerank.training import Examples, log_probabilities
 
@@ -93,6 +94,9 @@ class Models:
                 network = self.manifest.network(role)
                 network.load_state_dict(load_file(path))
             self.networks[role] = network.to(self.device, dtype or fast_dtype(self.device)).eval()
+            for layer in network.modules():
+                if isinstance(layer, Linear):  # Stored by columns, it is multiplied a sixth faster.
+                    layer.weight.data = layer.weight.T.contiguous().T
 
     def score(
         self, role: Role, sources: Sequence[Sequence[str]], lists: Sequence[NBestList]
@@ -118,9 +122,11 @@ class Models:
     def _score_tries(self, network: Network, examples: Examples, owners: Indices) -> NDArray[np.float64]:
         scores = np.empty(len(examples))
         firsts = np.searchsorted(owners, owners)  # A source goes by the number of its first hypothesis.
-        for run in batches(examples.sizes, TABLE):
+        step = max(TABLE // examples.sizes.max(initial=1), 1)
+        for start in range(0, len(examples), step):
+            run = slice(start, start + step)
             for held, trie in tries(
                 examples.predicted[run], firsts[run], NODES[self.device.type], self.device
             ):
-                scores[run.start + held] = trie.totals(network(trie, examples.given[trie.sources]))
+                scores[start + held] = trie.totals(network(trie, examples.given[trie.sources]))
         return scores

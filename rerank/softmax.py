@@ -52,7 +52,7 @@ class FactoredSoftmax(nn.Module):
         # Words before the first bound are alone in their classes. Blocks grow as their words get rarer.
         self.bounds = starts[sizes > 1][:1].tolist()
         for start in starts.tolist():
-            if self.bounds and start >= 2 * self.bounds[-1] + 64:
+            if self.bounds and start >= 1.5 * self.bounds[-1] + 48:
                 self.bounds.append(start)
         self.bounds.append(len(counts))
 
@@ -64,7 +64,7 @@ class FactoredSoftmax(nn.Module):
         for (start, end), block in zip(pairwise(bounds), blocks, strict=True):
             chosen = ((start <= words) & (words < end)).nonzero()[:, 0]
             logits = linear(states.index_select(0, rows[chosen]), block, self.bias[start:end])
-            logits = logits.masked_fill(self.classes[start:end] != classes[chosen, None], -torch.inf)
+            logits.masked_fill_(self.classes[start:end] != classes[chosen, None], -torch.inf)
             within = logits.log_softmax(1, torch.float32).gather(1, words[chosen, None] - start)
             result = result.index_add(0, chosen, within[:, 0])
         return result

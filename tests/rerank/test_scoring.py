@@ -75,9 +75,9 @@ def test_a_trie_has_one_node_for_each_prefix_and_keeps_its_size():
     sentences, sources = Sentences.packed(rows.ravel(), [6] * 300), np.zeros(300, np.int64)
     prefixes = {tuple(row[:length]) for row in rows.tolist() for length in range(7)}
     [(_, whole)] = tries(sentences, sources, 10_000, torch.device("cpu"))
-    assert len(whole.inputs) == len(prefixes)
+    assert len(whole.rows.unique()) == len(prefixes)
     parts = list(tries(sentences, sources, 50, torch.device("cpu")))
-    assert max(len(trie.inputs) for _, trie in parts) <= 50 + 2 * 7
+    assert max(len(trie.rows.unique()) for _, trie in parts) <= 50 + 2 * 7
     assert sorted(np.concatenate([held for held, _ in parts])) == list(range(300))
 
 
