@@ -82,7 +82,13 @@ class Trie(Layout):
         inputs, input_of = np.unique(table[:-1][new_node], return_inverse=True)
         self.inputs, self._input_of, self.rows, self.words, self._by_source = (
             torch.as_tensor(array, device=device)
-            for array in (inputs, input_of, nodes[new_edge], table[1:][new_edge], readers.argsort(kind="stable"))
+            for array in (
+                inputs,
+                input_of,
+                nodes[new_edge],
+                table[1:][new_edge],
+                readers.argsort(kind="stable"),
+            )
         )
         self._links = []
         """For each depth, the nodes above it that have children, and each node's parent among those."""

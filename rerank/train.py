@@ -54,7 +54,9 @@ def train_models(
 ) -> None:
     """Train on lines of tokens, and write `folder` whole at the end.
 
-    Until then `work` holds checkpoints. Given the same data, settings and device, a second call resumes from
+    A target line with an empty source serves the language model alone.
+
+    Until the end `work` holds checkpoints. Given the same data, settings and device, a second call resumes from
     them to the same result.
     """
     settings = settings or RerankSettings()
@@ -73,9 +75,8 @@ def train_models(
     weights: dict[Role, Tensors] = {}
     checkpoints = []
     for role in settings.models:
-        examples = examples_for(role, source_sentences, target_sentences)
-        if role == "lm":
-            examples = examples[: settings.lm_sentences]
+        used = slice(settings.lm_sentences) if role == "lm" else np.flatnonzero(source_sentences.lengths)
+        examples = examples_for(role, source_sentences, target_sentences)[used]
         checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
         with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(plan.seed + len(weights))
@@ -96,14 +97,14 @@ def _encode(
     source: Sequence[str], target: Sequence[str], settings: RerankSettings
 ) -> tuple[Manifest, Sentences, Sentences]:
     pairs = [
-        pair
-        for pair in zip(source, target, strict=True)
-        if all(0 < len(split_tokens(line)) <= MAX_WORDS for line in pair)
+        (given, wanted)
+        for given, wanted in zip(source, target, strict=True)
+        if len(split_tokens(given)) <= MAX_WORDS and 0 < len(split_tokens(wanted)) <= MAX_WORDS
     ]
-    if not pairs:
+    if not any(settings.models == ("lm",) or split_tokens(given) for given, _ in pairs):
         raise UserError(f"there is no pair to train on: each side needs from 1 to {MAX_WORDS} words")
     if skipped := len(source) - len(pairs):
-        logger.info("Skipped %d pairs with a side that is empty or over %d words", skipped, MAX_WORDS)
+        logger.info("Skipped %d pairs with no target, or with a side over %d words", skipped, MAX_WORDS)
     source, target = zip(*pairs, strict=True)
     manifest = Manifest(
         settings=settings,

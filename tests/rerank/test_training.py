@@ -100,6 +100,19 @@ def test_three_pairs_are_enough(tmp_path, preset):
     assert torch.equal(state, torch.get_rng_state())
 
 
+def test_text_without_a_source_serves_the_language_model_alone(tmp_path, monkeypatch):
+    sizes, run = [], Trainer.run
+
+    def counted(self, examples, *rest):
+        sizes.append(len(examples))
+        return run(self, examples, *rest)
+
+    monkeypatch.setattr(Trainer, "run", counted)
+    settings = RerankSettings(width=8, hidden=8, updates=1, lm_sentences=3)
+    train_models(["a", "", "", "", "b"], list("ABCDE"), tmp_path / "m", tmp_path / "work", settings)
+    assert sizes == [3, 2, 2, 2]
+
+
 def test_mistakes_are_refused_before_any_work(tmp_path, monkeypatch):
     (tmp_path / "notes").write_text("mine")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
