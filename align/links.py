@@ -1,11 +1,12 @@
 """Word links in Pharaoh format, and their error against gold links."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from f2s.errors import UserError
-from f2s.text.lines import split_tokens
+from f2s.errors import UserError, located
+from f2s.text.lines import read_lines, split_tokens
 
 Link = tuple[int, int]
 """A source position and a target position, from 0."""
@@ -27,6 +28,13 @@ def parse_links(line: str) -> list[Link]:
     return links
 
 
+def read_links(path: Path, encoding: str = "utf-8") -> Iterator[list[Link]]:
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        with located(path, number):
+            links = parse_links(line)
+        yield links
+
+
 @dataclass(frozen=True)
 class Accuracy:
     """Each from 0 to 100."""
@@ -34,6 +42,9 @@ class Accuracy:
     precision: float
     recall: float
     aer: float
+
+    def __str__(self) -> str:
+        return f"precision {self.precision:.2f}, recall {self.recall:.2f}, AER {self.aer:.2f}"
 
 
 def accuracy(found: Iterable[Iterable[Link]], gold: Iterable[Iterable[Link]]) -> Accuracy:

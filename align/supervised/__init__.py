@@ -1,0 +1,1 @@
+"""Supervised word alignment, from unsupervised posteriors, syntax and spelling."""
