@@ -3,11 +3,12 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from f2s.align.settings import AlignSettings
+from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.experiment.corpus import KINDS, CorpusSettings
@@ -21,7 +22,7 @@ from f2s.text.lines import read_lines
 from f2s.tune.settings import TuneSettings
 from f2s.unknown.settings import UnknownSettings
 
-_PATHS = ("train", "dev", "test", "out", "grammar", *KINDS)
+_PATHS = ("train", "dev", "test", "out", "grammar", "aligner_model", *KINDS)
 
 
 class DataSettings(Settings):
@@ -46,6 +47,9 @@ class Config(Settings):
     encoding: str = "utf-8"
     grammar: Path | None = None
     """A grammar of ours or Egret's, in place of the one that comes with f2s."""
+    aligner: Literal["unsupervised", "supervised"] = "unsupervised"
+    aligner_model: Path | None = None
+    """A model from f2s train-aligner, in place of the one for Japanese and English that comes with f2s."""
     no_rerank: bool = False
     corpora: tuple[CorpusSettings, ...] = ()
     """Further training data, after `train`."""
@@ -53,12 +57,17 @@ class Config(Settings):
     data: DataSettings = DataSettings()
     parse: ParseSettings = ParseSettings()
     align: AlignSettings = AlignSettings()
+    supervised: SupervisedSettings = SupervisedSettings()
     rules: RuleSettings = RuleSettings()
     lm: LMSettings = LMSettings()
     search: SearchSettings = SearchSettings()
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
     unknown: UnknownSettings = UnknownSettings()
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.src, self.trg
 
     @property
     def training(self) -> tuple[CorpusSettings, ...]:

@@ -37,7 +37,7 @@ class Data:
     """Making one checks the corpora, and writes nothing."""
 
     def __init__(self, config: Config, work: Path) -> None:
-        self._config, self._languages = config, (config.src, config.trg)
+        self._config, self._languages = config, config.languages
 
         def corpus(settings: CorpusSettings) -> Corpus:
             return Corpus(settings, self._languages, config.encoding)

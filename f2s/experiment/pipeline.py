@@ -9,6 +9,8 @@ from typing import Any
 
 from f2s.align.aligner import align_corpus
 from f2s.align.links import format_links
+from f2s.align.supervised.aligner import align_supervised, load_model
+from f2s.align.supervised.model import SHIPPED_MODEL
 from f2s.decode.decoder import Decoder
 from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
 from f2s.experiment import model
@@ -30,14 +32,17 @@ from f2s.unknown.train import train_unknown
 
 
 class Pipeline:
-    """Making one checks the corpora, the grammar and the device, and writes nothing."""
+    """Making one checks the corpora, the grammar, the aligner and the device, and writes nothing."""
 
     def __init__(self, config: Config, threads: int) -> None:
         self.config, self.threads = config, threads
         self.work = work = config.out / "work"
         self.data = Data(config, work)
         self.grammar = config.grammar or grammar_folder(config.src)
-        self.parser = Parser.load(self.grammar, config.parse)
+        Parser.load(self.grammar)
+        self.aligner = (config.aligner_model or SHIPPED_MODEL) if config.aligner == "supervised" else None
+        if self.aligner:
+            load_model(self.aligner, config.languages)
         if not config.no_rerank and config.rerank.device == "cuda":
             from f2s.rerank.device import choose_device
 
@@ -45,6 +50,7 @@ class Pipeline:
 
         self.links, self.unknown = work / "train.align", work / model.UNKNOWN
         self.trees, self.forests = work / "train.trees", work / "dev.forests"
+        self.target_trees = work / "train.target.trees"
         self.lm, self.rules, self.weights = work / model.LM, work / model.RULES, work / model.WEIGHTS
         self.networks, self.rerank_weights = work / "networks", work / "rerank-weights.json"
         self.model = config.out / "model"
@@ -61,18 +67,18 @@ class Pipeline:
             [file for corpus in (*data.training, data.dev_corpus) for file in corpus.files],
             [*train, *data.neural, *dev, *data.lm_texts, *filter(None, [data.truecaser])],
         )
-        for name, tokens, output in (
-            ("parse", train.source, self.trees),
-            ("forests", dev.source, self.forests),
-        ):
-            yield Stage(
-                name,
-                partial(self._parse, tokens, output),
-                settings("parse"),
-                [tokens, self.grammar],
-                [output],
+        yield self._parsing("parse", self.grammar, train.source, self.trees, "penn")
+        yield self._parsing("forests", self.grammar, dev.source, self.forests, "egret")
+        if self.aligner:
+            yield self._parsing(
+                "parse-target", grammar_folder(self.config.trg), train.target, self.target_trees, "penn"
             )
-        yield Stage("align", self._align, settings("align"), train, [self.links])
+            inputs = [*train, self.trees, self.target_trees, self.aligner]
+            yield Stage(
+                "align", self._align, settings("aligner", "align", "supervised"), inputs, [self.links]
+            )
+        else:
+            yield Stage("align", self._align, settings("aligner", "align"), train, [self.links])
         lm_inputs = [*data.lm_texts, dev.target] if self._interpolates() else data.lm_texts
         yield Stage("lm", self._estimate_lm, settings("lm"), lm_inputs, [self.lm])
         yield Stage(
@@ -131,25 +137,44 @@ class Pipeline:
     def _settings(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self.config, name) for name in names}
 
-    def _parse(self, tokens: Path, output: Path) -> dict[str, int]:
-        format: ForestFormat = "egret" if output == self.forests else "penn"
+    def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path, format: ForestFormat) -> Stage:
         counts = {"fallbacks": 0}
 
         def parses() -> Iterator[Forest]:
+            parser = Parser.load(grammar, self.config.parse)
             sentences = map(split_tokens, progress(list(read_lines(tokens)), f"Parsing {tokens.name}"))
             for batch in batched(sentences, 500 * self.threads):
-                for forest in self.parser.parse(batch, forests=format == "egret", threads=self.threads):
+                for forest in parser.parse(batch, forests=format == "egret", threads=self.threads):
                     counts["fallbacks"] += forest.fallback
                     yield forest
 
-        write_forests(output, parses(), format)
-        return counts
+        def run() -> dict[str, int]:
+            write_forests(output, parses(), format)
+            return counts
+
+        return Stage(name, run, self._settings("parse"), [tokens, grammar], [output])
 
     def _align(self) -> None:
+        config = self.config
         source, target = (list(read_lines(path)) for path in self.data.train)
-        write_lines(
-            self.links, map(format_links, align_corpus(source, target, self.config.align, self.threads))
-        )
+        if self.aligner:
+            source_trees, target_trees = (
+                read_forests(path, "penn") for path in (self.trees, self.target_trees)
+            )
+            links = align_supervised(
+                source,
+                target,
+                source_trees,
+                target_trees,
+                config.languages,
+                config.align,
+                self.aligner,
+                self.threads,
+                config.supervised,
+            )
+        else:
+            links = align_corpus(source, target, config.align, self.threads)
+        write_lines(self.links, map(format_links, links))
 
     def _interpolates(self) -> bool:
         return self.config.data.interpolate and len(self.data.lm_texts) > 1
@@ -161,7 +186,7 @@ class Pipeline:
 
     def _extract(self) -> dict[str, int]:
         config = self.config
-        languages = None if config.tokenized else (config.src, config.trg)
+        languages = None if config.tokenized else config.languages
         size = extract_rules(
             self.trees, self.data.train.target, self.links, self.rules, config.rules, languages
         )
@@ -181,9 +206,7 @@ class Pipeline:
 
     def _learn_unknown(self) -> None:
         entries = chain.from_iterable(corpus.pairs() for corpus in self.data.used_for("lookup"))
-        train_unknown(
-            *self.data.train, self.links, self.rules, entries, self.config.src, self.config.trg, self.unknown
-        )
+        train_unknown(*self.data.train, self.links, self.rules, entries, *self.config.languages, self.unknown)
 
     def _train_networks(self) -> None:
         from f2s.rerank.train import train_models
