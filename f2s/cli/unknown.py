@@ -49,7 +49,7 @@ def train_unknown(
     from f2s.unknown import train
 
     _check_languages(src, trg)
-    entries = list(_entries(dictionary, src, trg, encoding))
+    entries = _entries(dictionary, src, trg, encoding)
     train.train_unknown(source, target, links, rules, entries, src, trg, output, encoding)
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from f2s.errors import UserError
 from f2s.text.normalise import normalise
 
-LEXICON, TRANSLITERATOR = "lexicon.json", "transliterator"
+LEXICON, TRANSLITERATOR = "lexicon.json", "transliterator.json"
 """The files in a model's folder for unknown words."""
 
 

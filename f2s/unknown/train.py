@@ -11,8 +11,9 @@ from f2s.files import atomic_path, check_output_folder
 from f2s.progress import progress
 from f2s.rules.table import load_rules
 from f2s.text.lines import count_parallel_lines, read_lines, split_tokens
-from f2s.unknown.lexicon import LEXICON, Lexicon, single_words
+from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon, single_words
 from f2s.unknown.names import has_capital_surnames
+from f2s.unknown.transliterate import Transliterator
 from f2s.unknown.unidic import entry
 
 _SAMPLE = 5000
@@ -38,7 +39,8 @@ def train_unknown(
         sides = (map(split_tokens, read_lines(path, encoding)) for path in (source_tokens, target_tokens))
         return zip(*sides, strict=True)
 
-    counts, _ = _count(progress(sentences(), "Counting words", total), links, encoding)
+    counts, pairs = _count(progress(sentences(), "Counting words", total), links, encoding)
+    entries = list(dictionary)
     translatable = load_rules(rules).translatable_words() if rules else counts
     known = {word: counts[word] for word in sorted(counts.keys() & translatable)}
     sample = islice(sentences(), 0, None, total // _SAMPLE + 1)
@@ -46,11 +48,14 @@ def train_unknown(
         counts=dict.fromkeys(sorted(counts), 0) | known,
         spellings=commonest_spellings(known) if src == "ja" else {},
         capital_surnames=(src, trg) == ("ja", "en") and has_capital_surnames(sample),
-        dictionary=single_words(dictionary),
+        dictionary=single_words(entries),
     )
+    vocabulary = Counter(word for _, target in entries for word in target.split())
+    transliterator = Transliterator.train(pairs, src, trg, vocabulary)
     with atomic_path(folder) as partial:
         partial.mkdir()
         lexicon.save(partial / LEXICON)
+        transliterator.save(partial / TRANSLITERATOR)
 
 
 def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:

@@ -12,11 +12,12 @@ from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_verbatim
 from f2s.unknown.characters import convert
 from f2s.unknown.glossary import Word
-from f2s.unknown.lexicon import LEXICON, Lexicon
+from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon
 from f2s.unknown.names import Role, roles
 from f2s.unknown.removal import remove_foreign
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.splitting import split_word
+from f2s.unknown.transliterate import Transliterator
 from f2s.unknown.unidic import entry
 
 _KATAKANA = regex.compile("[ァ-ヺー]{1,30}")
@@ -28,15 +29,25 @@ _HAS_LETTER = regex.compile(r"\p{L}")
 class UnknownWords:
     """Call `prepare` on a sentence before it is parsed, and `finish` on its translation."""
 
-    def __init__(self, src: str, trg: str, settings: UnknownSettings, lexicon: Lexicon) -> None:
+    def __init__(
+        self,
+        src: str,
+        trg: str,
+        settings: UnknownSettings,
+        lexicon: Lexicon,
+        transliterator: Transliterator | None = None,
+    ) -> None:
         self.src, self.trg, self.settings, self.lexicon = src, trg, settings, lexicon
+        self._transliterator = transliterator if settings.transliteration else None
         self._total = sum(lexicon.counts.values())
         self._target = Tokenizer(trg)
 
     @classmethod
     def load(cls, folder: Path, src: str, trg: str, settings: UnknownSettings) -> Self:
         """Read what `train_unknown` wrote."""
-        return cls(src, trg, settings, Lexicon.load(folder / LEXICON))
+        return cls(
+            src, trg, settings, Lexicon.load(folder / LEXICON), Transliterator.load(folder / TRANSLITERATOR)
+        )
 
     def is_known(self, token: str) -> bool:
         """Whether a token needs no treatment: it has a rule, or is not a word to translate."""
@@ -63,7 +74,7 @@ class UnknownWords:
         """Target tokens for a source word, found without the rules."""
         if text := self._look_up(word):
             return self._target.tokenize(text) or None
-        text = self._romanise(word, role) or self._convert(word)
+        text = self._transliterate(word) or self._romanise(word, role) or self._convert(word)
         return [text] if text else None
 
     def finish(
@@ -130,6 +141,9 @@ class UnknownWords:
         if not self.settings.splitting or not is_native(word):
             return None
         return split_word(word, self.lexicon.counts, self._total)
+
+    def _transliterate(self, word: str) -> str | None:
+        return self._transliterator.transliterate(word) if self._transliterator else None
 
     def _romanise(self, word: str, role: Role) -> str:
         if not self.settings.romanisation or (self.src, self.trg) != ("ja", "en"):

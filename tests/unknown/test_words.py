@@ -131,3 +131,22 @@ def test_only_copied_words_are_converted():
     )
     assert prepared("翻訳", trg="zh") == "翻译"
     assert prepared("翻訳", trg="zh", conversion=False) == "翻訳"
+
+
+def test_transliteration_comes_after_the_dictionary_and_before_romanisation():
+    class Sure:
+        transliterate = staticmethod(
+            {"ノースリッジ": "Northridge", "マノア": "Manoah", "Manoa": "マノア"}.get
+        )
+
+    def translate(word, languages=("ja", "en"), **settings):
+        lexicon = Lexicon(dictionary={"マノア": "Manoa"})
+        return UnknownWords(*languages, UnknownSettings(**settings), lexicon, Sure()).translate(word)
+
+    assert [translate(word) for word in ("マノア", "ノースリッジ", "インテック")] == [
+        ["Manoa"],
+        ["Northridge"],
+        ["Intekku"],
+    ]
+    assert translate("ノースリッジ", transliteration=False) == ["Nosurijji"]
+    assert translate("Manoa", ("en", "ja")) == ["マノア"]
