@@ -39,7 +39,7 @@ class Aligner:
         self,
         source: Sequence[str],
         target: Sequence[str],
-        settings: AlignSettings = AlignSettings(),  # noqa: B008
+        settings: AlignSettings = AlignSettings(),
         threads: int = 1,
     ) -> None:
         check_parallel(("the source", len(source)), ("the target", len(target)))
@@ -77,7 +77,7 @@ class Aligner:
 def align_corpus(
     source: Sequence[str],
     target: Sequence[str],
-    settings: AlignSettings = AlignSettings(),  # noqa: B008
+    settings: AlignSettings = AlignSettings(),
     threads: int = 1,
 ) -> Iterator[list[Link]]:
     """Train on lines of tokens, and give each pair's links. An empty or over-long pair has none."""

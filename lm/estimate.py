@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO, cast
@@ -17,43 +18,61 @@ from f2s.text.lines import COMPRESSED, batched, open_output
 logger = logging.getLogger(__name__)
 
 
-def train_lm(lines: Iterable[str], output: Path, settings: LMSettings = LMSettings()) -> None:  # noqa: B008
+def train_lm(lines: Iterable[str], output: Path, settings: LMSettings = LMSettings()) -> None:
     """Train on lines of tokens.
 
     The output is ARPA if its name holds `.arpa`, and may then be compressed. Any other name gets KenLM's
     probing format.
     """
+    with open_model(output) as write:
+        estimate([lines], settings).write_arpa([1], write)
+
+
+def estimate(corpora: Sequence[Iterable[str]], settings: LMSettings) -> ngrams.Mixture:
+    """A model of each corpus, over the words of them all."""
+    if not corpora:
+        raise UserError("there is no text for the language model")
+    names = (
+        ["text"] if len(corpora) == 1 else [f"text {i + 1} of {len(corpora)}" for i in range(len(corpora))]
+    )
+    text = ngrams.Text()
+    for name, lines in zip(names, corpora, strict=True):
+        _add_corpus(text, lines, name)
+    mixture = ngrams.Mixture(text, settings.order)
+    for name, orders in zip(names, mixture.fallback_orders, strict=True):
+        if orders:
+            logger.warning(
+                "The LM %s is too small or repetitive for discounts of order %s: using 0.5, 1 and 1.5",
+                name,
+                ", ".join(map(str, orders)),
+            )
+    return mixture
+
+
+@contextmanager
+def open_model(output: Path) -> Iterator[Callable[[bytes], object]]:
+    """Yield a function that takes ARPA text. It becomes a model in the format that the name asks for."""
     if ".arpa" in output.name.lower():
-        _write_arpa(lines, output, settings)
+        with open_output(output) as file:
+            yield cast(TextIO, file).buffer.write
         return
     if output.suffix in COMPRESSED or (output.exists() and not output.is_file()):
         raise UserError(f"{output}: a binary model must be a plain file. For ARPA, put .arpa in the name")
     # The ARPA text is large, so it goes beside the output: the system's temporary folder may be small.
     with atomic_path(output) as partial, TemporaryDirectory(prefix=".partial-", dir=partial.parent) as folder:
         arpa = Path(folder, "lm.arpa")
-        _write_arpa(lines, arpa, settings)
+        with arpa.open("wb") as text:
+            yield text.write
         ngrams.build_binary(os.fsencode(arpa), os.fsencode(partial))
 
 
-def _write_arpa(lines: Iterable[str], output: Path, settings: LMSettings) -> None:
-    with open_output(output) as file:
-        model = ngrams.KneserNeyModel(_read_text(lines), settings.order)
-        if model.fallback_orders:
-            logger.warning(
-                "The LM text is too small or repetitive for discounts of order %s: using 0.5, 1 and 1.5",
-                ", ".join(map(str, model.fallback_orders)),
-            )
-        model.write_arpa(cast(TextIO, file).buffer.write)
-
-
-def _read_text(lines: Iterable[str]) -> ngrams.Text:
-    text = ngrams.Text()
+def _add_corpus(text: ngrams.Text, lines: Iterable[str], name: str) -> None:
     total = sentences = 0
-    for batch in batched(progress(lines, "Reading LM text"), 10_000):
+    for batch in batched(progress(lines, f"Reading LM {name}"), 10_000):
         total += len(batch)
         sentences += text.add(batch)
     if not sentences:
-        raise UserError("the text for the language model has no words")
+        raise UserError(f"the {name} for the language model has no words")
     if sentences < total:
         logger.info("Blank lines left out of the LM: %d", total - sentences)
-    return text
+    text.end_corpus()

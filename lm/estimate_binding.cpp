@@ -1,6 +1,6 @@
 #include "f2s/native/binding.hpp"
 #include "f2s/native/error.hpp"
-#include "lm/kneser_ney.hpp"
+#include "lm/mixture.hpp"
 #include "lm/model.hh"
 
 namespace f2s {
@@ -26,20 +26,38 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
             for (const std::string& line : lines) sentences += text.add(line);
             return sentences;
           },
-          "lines"_a, ReleaseGil());
-  py::class_<KneserNeyModel>(module, "KneserNeyModel")
+          "lines"_a, ReleaseGil())
+      .def("end_corpus", &LmText::end_corpus);
+  py::class_<Mixture>(module, "Mixture")
       .def(py::init<const LmText&, int>(), "text"_a, "order"_a, py::keep_alive<1, 2>(), ReleaseGil())
-      .def_readonly("fallback_orders", &KneserNeyModel::fallback_orders)
+      .def_property_readonly("fallback_orders",
+                             [](const Mixture& mixture) {
+                               std::vector<std::vector<int>> orders;
+                               for (const KneserNeyModel& model : mixture.models)
+                                 orders.push_back(model.fallback_orders);
+                               return orders;
+                             })
+      .def(
+          "probabilities",
+          [](const Mixture& mixture, const std::vector<std::string>& lines) {
+            std::vector<double> values;
+            {
+              py::gil_scoped_release released;
+              values = mixture.probabilities(lines);
+            }
+            return to_array(values);
+          },
+          "lines"_a)
       .def(
           "write_arpa",
-          [](const KneserNeyModel& model, const py::function& write) {
+          [](const Mixture& mixture, const std::vector<double>& weights, const py::function& write) {
             py::gil_scoped_release released;
-            model.write_arpa([&](std::string_view piece) {
+            mixture.write_arpa(weights, [&](std::string_view piece) {
               py::gil_scoped_acquire held;
               write(py::bytes(piece));
             });
           },
-          "write"_a);
+          "weights"_a, "write"_a);
   module.def("build_binary", &build_binary, "arpa"_a, "binary"_a, ReleaseGil());
 });
 

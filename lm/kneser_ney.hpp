@@ -1,36 +1,24 @@
 // Interpolated modified Kneser-Ney estimation (Chen and Goodman 1998), with the conventions of KenLM's lmplz.
 #pragma once
 
-#include <functional>
-#include <string_view>
 #include <vector>
 
 #include "lm/ngrams.hpp"
 
 namespace f2s {
 
-class KneserNeyModel {
- public:
-  // The text must not be empty, and must outlive the model.
-  KneserNeyModel(const LmText& text, int order);
+// Element n - 1 has a value for each n-gram.
+struct KneserNeyModel {
+  // The counts must not all be 0. An n-gram whose count is 0 gets the probability that backing off gives it.
+  KneserNeyModel(const std::vector<Ngrams>& ngrams, Counts counts);
 
-  // Hands the ARPA file to `write`, a piece at a time.
-  void write_arpa(const std::function<void(std::string_view)>& write) const;
-
+  std::vector<std::vector<float>> probability;
+  std::vector<std::vector<float>> backoff;  // None for the highest order.
   // The orders whose discounts could not be estimated, and are 0.5, 1 and 1.5.
   std::vector<int> fallback_orders;
 
  private:
-  struct Order {
-    std::vector<uint32_t> position;  // As in Ngrams.
-    std::vector<float> probability;
-    std::vector<float> backoff;  // Empty for the highest order.
-  };
-
-  void add_order(Ngrams ngrams);
-
-  const LmText& text_;
-  std::vector<Order> orders_;
+  void add_order(const Ngrams& ngrams, std::vector<uint32_t> counts);
 };
 
 }  // namespace f2s

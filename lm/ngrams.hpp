@@ -16,21 +16,29 @@ struct LmText {
   LmText();
   // A blank line adds nothing, and returns false.
   bool add(std::string_view line);
+  // Call this after each corpus's lines, the last too.
+  void end_corpus() { corpus_ends.push_back(tokens.size()); }
 
   Vocabulary vocabulary;
-  std::vector<uint32_t> tokens;
+  std::vector<uint32_t> tokens, corpus_ends;
 };
 
-// The distinct n-grams of one length, sorted by their words' numbers. Unigram i is word i, and has only a
-// count.
+// The distinct n-grams of one length, sorted by their words' numbers. Unigram i is word i, so the unigrams'
+// columns are empty.
 struct Ngrams {
-  std::vector<uint32_t> count;
   std::vector<uint32_t> position;  // Where one occurrence begins in the text.
   std::vector<uint32_t> context;   // The n-gram less its last word, as an index into the next shorter ones.
   std::vector<uint32_t> suffix;    // The n-gram less its first word, likewise.
 };
 
-// Element n - 1 holds the n-grams. None crosses the end of a sentence.
-std::vector<Ngrams> count_ngrams(const LmText& text, int order);
+// How often one corpus has each n-gram of the whole text. Element n - 1 is for the n-grams.
+using Counts = std::vector<std::vector<uint32_t>>;
+
+struct CountedNgrams {
+  std::vector<Ngrams> ngrams;  // Element n - 1 holds the n-grams. None crosses the end of a sentence.
+  std::vector<Counts> corpora;
+};
+
+CountedNgrams count_ngrams(const LmText& text, int order);
 
 }  // namespace f2s

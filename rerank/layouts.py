@@ -28,7 +28,7 @@ class Layout(ABC):
 
     @abstractmethod
     def recur(self, cell: Cell, inputs: Tensor) -> Tensor:
-        """Run a cell along every sentence. Take a vector for each of `self.inputs`; give one for each node."""
+        """Run a cell along every sentence. Take a vector for each of `inputs`; give one for each node."""
 
     @abstractmethod
     def attend(self, memory: Memory, queries: Tensor) -> Tensor:

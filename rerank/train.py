@@ -56,8 +56,8 @@ def train_models(
 
     A target line with an empty source serves the language model alone.
 
-    Until the end `work` holds checkpoints. Given the same data, settings and device, a second call resumes from
-    them to the same result.
+    Until the end `work` holds checkpoints. Given the same data, settings and device, a second call resumes
+    from them to the same result.
     """
     settings = settings or RerankSettings()
     check_parallel(("the source", len(source)), ("the target", len(target)))

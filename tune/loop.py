@@ -33,7 +33,7 @@ def tune(
     decode: Callable[[Weights], Sequence[NBestList]],
     references: Sequence[References],
     initial: Weights,
-    settings: TuneSettings = TuneSettings(),  # noqa: B008
+    settings: TuneSettings = TuneSettings(),
     threads: int = 1,
 ) -> TuneResult:
     """`decode` returns a list of up to `settings.nbest` hypotheses for each sentence, best first."""

@@ -42,7 +42,7 @@ def normalise(weights: Weights) -> dict[str, float]:
 def optimise(
     pool: Pool,
     initial: Weights,
-    settings: TuneSettings = TuneSettings(),  # noqa: B008
+    settings: TuneSettings = TuneSettings(),
     threads: int = 1,
 ) -> Optimum:
     """Find weights that score no worse on the pool than `initial`, where a missing weight is 0.

@@ -33,10 +33,10 @@ def align_supervised(
     source_trees: Iterable[Forest],
     target_trees: Iterable[Forest],
     languages: Languages,
-    unsupervised: AlignSettings = AlignSettings(),  # noqa: B008
+    unsupervised: AlignSettings = AlignSettings(),
     model: Path = SHIPPED_MODEL,
     threads: int = 1,
-    settings: SupervisedSettings = SupervisedSettings(),  # noqa: B008
+    settings: SupervisedSettings = SupervisedSettings(),
 ) -> Iterator[list[Link]]:
     """Each pair's links, sorted, given lines of tokens and their trees. An empty or over-long pair has none.
 

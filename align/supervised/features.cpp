@@ -7,7 +7,7 @@
 namespace f2s::supervised {
 namespace {
 
-constexpr float kPossible = 0.01, kLikely = 0.15, kAlike = 0.49;
+constexpr float kPossible = 0.02, kLikely = 0.15, kSure = 0.85, kAlike = 0.49;
 constexpr int kReach = 3;  // How far from a likely link, along its row and column, candidates lie.
 
 using Cell = std::array<int, 2>;  // A source position and a target position.
@@ -69,6 +69,24 @@ class Describer {
     out.key(word(0, cell[0]).shape, word(1, cell[1]).shape);
     if (!out.is_full()) throw std::logic_error("kValues or kKeys is wrong");
     return candidate;
+  }
+
+  // 1 for each link beside a likely one. Further off, the word must have no sure link of its own.
+  Grid surroundings() const {
+    Grid near(length(0), length(1));
+    const auto is_free = [&](int side, int at) { return has(side, at) && lines_[side][at].best < kSure; };
+    for (int i = 0; i < length(0); ++i)
+      for (int j = 0; j < length(1); ++j) {
+        if (belief_(i, j) < kLikely) continue;
+        for (int step = -kReach; step <= kReach; ++step) {
+          if (std::abs(step) <= 1 || is_free(0, i + step)) near(i + step, j) = 1;
+          if (std::abs(step) <= 1 || is_free(1, j + step)) near(i, j + step) = 1;
+        }
+        for (int di : {-1, 1})
+          for (int dj : {-1, 1})
+            if (is_free(0, i + di) && is_free(1, j + dj)) near(i + di, j + dj) = 1;
+      }
+    return near;
   }
 
  private:
@@ -210,18 +228,6 @@ class Describer {
   std::array<std::vector<Line>, 2> lines_;
 };
 
-// 1 for each link near a likely one.
-Grid surroundings(const Grid& belief) {
-  Grid near(belief.rows(), belief.columns());
-  for (int i = 0; i < belief.rows(); ++i)
-    for (int j = 0; j < belief.columns(); ++j) {
-      if (belief(i, j) < kLikely) continue;
-      for (int step = -kReach; step <= kReach; ++step) near(i + step, j) = near(i, j + step) = 1;
-      for (int step : {-1, 1}) near(i + step, j - 1) = near(i + step, j + 1) = 1;
-    }
-  return near;
-}
-
 }  // namespace
 
 void for_candidates(const Pair& pair, const Grid& belief, bool widely,
@@ -229,7 +235,7 @@ void for_candidates(const Pair& pair, const Grid& belief, bool widely,
   if (belief.rows() != pair.likeness.rows() || belief.columns() != pair.likeness.columns())
     throw std::invalid_argument("the belief does not fit");
   const Describer describer(pair, belief);
-  const Grid near = widely ? surroundings(belief) : Grid();
+  const Grid near = widely ? describer.surroundings() : Grid();
   for (int i = 0; i < belief.rows(); ++i)
     for (int j = 0; j < belief.columns(); ++j)
       if (belief(i, j) > kPossible || (widely && (near(i, j) || pair.likeness(i, j) > kAlike)))

@@ -53,7 +53,7 @@ def train_aligner(
     languages: Languages,
     parsers: Sequence[Parser],
     retokenized: Texts | None = None,
-    settings: AlignerTrainingSettings = AlignerTrainingSettings(),  # noqa: B008
+    settings: AlignerTrainingSettings = AlignerTrainingSettings(),
     threads: int = 1,
 ) -> tuple[Model, Accuracy]:
     """A model, and its held-out accuracy. `corpus` gives the unsupervised aligner its counts.

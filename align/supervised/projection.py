@@ -1,6 +1,5 @@
 """Carrying gold links over to other word boundaries, through the characters that the words share."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import product
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from f2s.align.links import Link
+from f2s.align.supervised.words import count_words
 from f2s.align.units import form
 from f2s.text.lines import split_tokens
 from f2s.text.punctuation import pair_quotes, unmarked
@@ -18,8 +18,7 @@ from f2s.text.tokenizer import Tokenizer
 def retokenize(lines: Iterable[str], lang: str, corpus: Iterable[str]) -> list[str]:
     """Split lines of tokens as f2s would, and give each word the case that it most often has in `corpus`."""
     tokenizer = Tokenizer(lang)
-    counts = Counter(word for line in corpus for word in split_tokens(line))
-    usual = {word.lower(): word for word, _ in reversed(counts.most_common())}
+    usual = {word.lower(): word for word, _ in reversed(count_words(corpus).most_common())}
     texts = (tokenizer.detokenize(pair_quotes(split_tokens(line))) for line in lines)
     return [" ".join(usual.get(word, word) for word in tokenizer.tokenize(text)) for text in texts]
 

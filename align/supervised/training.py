@@ -17,7 +17,7 @@ from f2s.text.lines import batched
 _BEAM = SupervisedSettings().beam
 _SEARCH_EPOCHS, _SEARCH_BATCH, _SEARCH_RATE = 4, 32, 0.1
 # AER is lowest where links of probability above about 0.4 are kept. These costs have that ratio.
-_MISSED, _WRONG = 1.2, 0.8
+_MISSED, _WRONG = 0.6, 0.4
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 import regex
 
@@ -26,15 +27,18 @@ _ALIKE = str.maketrans("lcqxvj", "rkkkhs", "aeiouyw")
 
 
 def count_words(lines: Iterable[str]) -> Counter[str]:
-    return Counter(word for line in lines for word in split_tokens(line))
+    return Counter(chain.from_iterable(map(split_tokens, lines)))
 
 
 def describe_words(counts: Mapping[str, int], lang: str) -> native.Words:
+    forms = {token: units.form(unmarked(token)) for token in counts}
+    totals: Counter[str] = Counter()
+    for token, form in forms.items():
+        totals[form] += counts[token]
     words = native.Words()
-    for token, count in counts.items():
-        form = units.form(unmarked(token))
+    for token, form in forms.items():
         spoken = sound(form, lang)
-        words.add(token, _DIGITS.sub("0", form), shape(form), spoken, spoken.translate(_ALIKE), count)
+        words.add(token, _DIGITS.sub("0", form), shape(form), spoken, spoken.translate(_ALIKE), totals[form])
     return words
 
 

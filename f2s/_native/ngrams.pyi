@@ -1,14 +1,21 @@
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 class Text:
     def add(self, lines: Sequence[str]) -> int:
         """Add lines of tokens, and return how many of them were not blank."""
+    def end_corpus(self) -> None: ...
 
-class KneserNeyModel:
+class Mixture:
+    """A Kneser-Ney model of each corpus of a text. See lm/mixture.hpp."""
+
     def __init__(self, text: Text, order: int) -> None: ...
     @property
-    def fallback_orders(self) -> list[int]: ...
-    def write_arpa(self, write: Callable[[bytes], object]) -> None: ...
+    def fallback_orders(self) -> list[list[int]]: ...
+    def probabilities(self, lines: Sequence[str]) -> NDArray[np.float64]: ...
+    def write_arpa(self, weights: Sequence[float], write: Callable[[bytes], object]) -> None: ...
 
 def build_binary(arpa: bytes, binary: bytes) -> None:
     """Given two paths, turn an ARPA file into KenLM's probing format."""

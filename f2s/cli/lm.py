@@ -10,16 +10,17 @@ from f2s.lm.settings import MAX_ORDER, MIN_ORDER, LMSettings
 
 commands = typer.Typer(name="lm", help="N-gram language models.", no_args_is_help=True)
 
+Model = Annotated[
+    Path, typer.Option("--output", "-o", help="ARPA if the name holds .arpa, and otherwise KenLM binary.")
+]
+Order = Annotated[int, typer.Option(min=MIN_ORDER, max=MAX_ORDER, help="Length of the longest n-grams.")]
+
 
 @commands.command()
 def train(
     text: Annotated[Path, typer.Argument(help="Tokenised text, one sentence a line.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="ARPA if the name holds .arpa, and otherwise KenLM binary.")
-    ],
-    order: Annotated[
-        int, typer.Option(min=MIN_ORDER, max=MAX_ORDER, help="Length of the longest n-grams.")
-    ] = LMSettings().order,
+    output: Model,
+    order: Order = LMSettings().order,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Estimate a modified Kneser-Ney model."""
@@ -29,3 +30,25 @@ def train(
 
     check_output(output, text)
     train_lm(read_lines(text, encoding), output, LMSettings(order=order))
+
+
+@commands.command()
+def interpolate(
+    texts: Annotated[list[Path], typer.Argument(help="Tokenised texts, one file for each corpus.")],
+    dev: Annotated[Path, typer.Option(help="Tokenised text of the domain, to fit the weights on.")],
+    output: Model,
+    order: Order = LMSettings().order,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Mix a model of each corpus into one, and print each corpus's weight."""
+    from f2s.files import check_output
+    from f2s.lm.interpolate import train_interpolated
+    from f2s.text.lines import read_lines, write_lines
+
+    check_output(output, dev, *texts)
+    corpora = [read_lines(text, encoding) for text in texts]
+    weights = train_interpolated(corpora, read_lines(dev, encoding), output, LMSettings(order=order))
+    write_lines(
+        None,
+        (f"{weight:.6f}\t{typer.format_filename(text)}" for weight, text in zip(weights, texts, strict=True)),
+    )

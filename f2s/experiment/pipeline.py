@@ -21,6 +21,7 @@ from f2s.experiment.stages import Stage
 from f2s.experiment.translator import Translator
 from f2s.experiment.tuning import decode_lists, tune_decoder
 from f2s.lm.estimate import train_lm
+from f2s.lm.interpolate import train_interpolated
 from f2s.progress import progress
 from f2s.rules.extract import extract_rules
 from f2s.syntax.forests import Forest, ForestFormat, read_forests, write_forests
@@ -181,8 +182,11 @@ class Pipeline:
 
     def _estimate_lm(self) -> dict[str, list[float]] | None:
         texts = [read_lines(path) for path in self.data.lm_texts]
-        train_lm(chain.from_iterable(texts), self.lm, self.config.lm)
-        return None
+        if not self._interpolates():
+            train_lm(chain.from_iterable(texts), self.lm, self.config.lm)
+            return None
+        dev = read_lines(self.data.dev.target)
+        return {"weights": train_interpolated(texts, dev, self.lm, self.config.lm)}
 
     def _extract(self) -> dict[str, int]:
         config = self.config

@@ -50,7 +50,11 @@ def main() -> None:
         list(read_lines(data / f"alignments/kftt.{arguments.gold}.{name}")) for name in ("ja", "en", "align")
     )
     pairs = training_pairs(data / "kftt", arguments.every)
-    commands = {"f2s": [sys.executable, "-m", "f2s", "align", "--threads", "1"]}
+    f2s = [sys.executable, "-m", "f2s"]
+    commands = {
+        "f2s": [*f2s, "align", "--threads", "1"],
+        "f2s, supervised": [*f2s, "align-supervised", "--src", "ja", "--trg", "en", "--threads", "1"],
+    }
     commands |= {peer: shlex.split(peer) for peer in arguments.peer}
 
     print(f"{len(gold):,} gold pairs and {len(pairs):,} others")

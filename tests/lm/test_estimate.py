@@ -12,18 +12,6 @@ from f2s.lm.settings import LMSettings
 from f2s.text.lines import read_lines
 
 
-def read_arpa(path):
-    """Each n-gram's log10 probability and back-off."""
-    rows = (line.split("\t") for line in read_lines(path) if "\t" in line)
-    return {tuple(row[1].split(" ")): (float(row[0]), float(row[2]) if row[2:] else 0.0) for row in rows}
-
-
-def log10(model, context, word):
-    if (*context, word) in model:
-        return model[*context, word][0]
-    return model.get(context, (0, 0))[1] + log10(model, context[1:], word)
-
-
 def random_text(lines):
     rng = random.Random(0)
     return [
@@ -31,7 +19,7 @@ def random_text(lines):
     ]
 
 
-def test_same_entries_as_lmplz(shared, tmp_path):
+def test_same_entries_as_lmplz(read_arpa, shared, tmp_path):
     train_lm(list(read_lines(shared / "data/tanaka/train.en.xz"))[:2000], tmp_path / "lm.arpa")
     ours, theirs = read_arpa(tmp_path / "lm.arpa"), read_arpa(shared / "reference/lm/first2000.arpa.xz")
     assert ours.keys() == theirs.keys()
@@ -46,17 +34,17 @@ def test_binary_gives_the_sentence_scores_of_lmplz(shared, tmp_path):
 
 
 @given(st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=8), min_size=1), st.integers(2, 6))
-def test_every_context_sums_to_one(tmp_path_factory, sentences, order):
+def test_every_context_sums_to_one(read_arpa, tmp_path_factory, sentences, order):
     path = tmp_path_factory.mktemp("lm") / "lm.arpa"
     train_lm(map(" ".join, sentences), path, LMSettings(order=order))
     model = read_arpa(path)
     words = [ngram[0] for ngram in model if len(ngram) == 1 and ngram != ("<s>",)]
     for context in [(), *model]:
-        assert sum(10 ** log10(model, context, word) for word in words) == pytest.approx(1, abs=1e-5)
+        assert sum(10 ** model.log10(context, word) for word in words) == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("lines", [["a"], ["a b", "b c", "a b c"], random_text(300), random_text(300) * 2])
-def test_kenlm_scores_the_binary_as_the_arpa_says(tmp_path, capfd, lines):
+def test_kenlm_scores_the_binary_as_the_arpa_says(read_arpa, tmp_path, capfd, lines):
     train_lm(lines, tmp_path / "lm.arpa.gz")
     train_lm(lines, tmp_path / "言語 モデル")
     assert capfd.readouterr().err == ""
@@ -64,18 +52,18 @@ def test_kenlm_scores_the_binary_as_the_arpa_says(tmp_path, capfd, lines):
     arpa, binary = read_arpa(tmp_path / "lm.arpa.gz"), kenlm.Model(str(tmp_path / "言語 モデル"))
     for line in [*lines[:20], "b w1 unseen a"]:
         words = ["<s>", *(word if (word,) in arpa else "<unk>" for word in line.split()), "</s>"]
-        expected = sum(log10(arpa, tuple(words[:i][-5:]), words[i]) for i in range(1, len(words)))
+        expected = sum(arpa.log10(tuple(words[:i][-5:]), words[i]) for i in range(1, len(words)))
         assert binary.score(line) == pytest.approx(expected, abs=1e-4)
 
 
-def test_fallback_discounts(tmp_path, caplog):
+def test_fallback_discounts(read_arpa, tmp_path, caplog):
     train_lm(["a", "a"], tmp_path / "lm.arpa", LMSettings(order=2))
     assert "order 1, 2" in caplog.text
     unigram = (1 - 0.5) / 2 + 0.5 / 3
     assert 10 ** read_arpa(tmp_path / "lm.arpa")["<s>", "a"][0] == pytest.approx((2 - 1) / 2 + 0.5 * unigram)
 
 
-def test_awkward_tokens_are_ordinary_words(tmp_path):
+def test_awkward_tokens_are_ordinary_words(read_arpa, tmp_path):
     awkward = [
         "<s>",
         "</s>",
@@ -116,7 +104,7 @@ def test_refusals_leave_nothing(tmp_path, lines, name):
     assert not list(tmp_path.iterdir())
 
 
-def test_command(f2s, tmp_path):
+def test_command(read_arpa, f2s, tmp_path):
     text = tmp_path / "text"
     text.write_bytes("猫 が いる\r\n犬 が いる".encode("shift_jis"))
     f2s("lm", "train", text, "--order", 3, "--encoding", "shift_jis", "-o", tmp_path / "lm.arpa")
