@@ -10,22 +10,28 @@ constexpr float kItemMargin = 3;
 // Bounds the memory of the later passes, whatever the threshold.
 constexpr size_t kMaxEdges = 4'000'000;
 
-typedef int32_t Integers __attribute__((vector_size(64), aligned(4), may_alias));
-
-F2S_INLINE const Integers& integers(const int* memory) { return *reinterpret_cast<const Integers*>(memory); }
-F2S_INLINE Register<16>::Type& lanes(float* memory) { return *reinterpret_cast<Register<16>::Type*>(memory); }
+template <int L>
+F2S_INLINE const typename Register<L>::Integers& integers(const int* memory) {
+  return *reinterpret_cast<const typename Register<L>::Integers*>(memory);
+}
+template <int L>
+F2S_INLINE typename Register<L>::Type& lanes(float* memory) {
+  return *reinterpret_cast<typename Register<L>::Type*>(memory);
+}
 
 }  // namespace
 
 // Applies unary rules to by_symbol_, and stores it in the chart, rescaled to sum to about 1.
+template <int L>
 F2S_INLINE void Chart::store_inside(const Block& block) {
-  Lanes* const scores = &lanes(by_symbol_.data());
+  using Lanes = typename Register<L>::Type;
+  Lanes* const scores = &lanes<L>(by_symbol_.data());
   for (const auto& unary : used_.unaries(block.width))
     scores[unary.parent] += unary.probability * scores[unary.below];
   Lanes sum{}, scale{};
   for (const int symbol : used_.symbols(block.width)) sum += scores[symbol];
   int* const exponents = exponents_at(block.width, block.start);
-  for (int lane = 0; lane < kLanes; ++lane) {
+  for (int lane = 0; lane < L; ++lane) {
     const bool is_zero = !(sum[lane] > kTiny);
     scale[lane] = is_zero ? 0 : power_of_two(-exponent_of(sum[lane]));
     exponents[lane] = is_zero ? kZeroExponent : block.exponents[lane] + exponent_of(sum[lane]);
@@ -33,18 +39,19 @@ F2S_INLINE void Chart::store_inside(const Block& block) {
   const size_t first = index(block.width, 0, block.start), step = stride(block.width);
   float *const inside = &inside_[first], *const outside = &outside_[first];
   for (const int symbol : used_.symbols(block.width)) {
-    lanes(inside + symbol * step) = scale * scores[symbol];
-    lanes(outside + symbol * step) = Lanes{};
+    lanes<L>(inside + symbol * step) = scale * scores[symbol];
+    lanes<L>(outside + symbol * step) = Lanes{};
   }
 }
 
 // Visits N split points with one group of pairs. Inside, adds the products of the parts to by_pair_.
 // Outside, passes the scores in by_pair_ down to the parts.
-template <Chart::Direction direction, int N>
+template <int L, Chart::Direction direction, int N>
 F2S_INLINE void Chart::visit(const Block& block, const PairGroup& group, int first_split) {
+  using Lanes = typename Register<L>::Type;
   float *const inside = inside_.data(), *const outside = outside_.data();
-  Lanes* const by_pair = &lanes(by_pair_.data());
-  Lanes *const right = &lanes(right_inside_.data()), *const to_right = &lanes(right_outside_.data());
+  Lanes* const by_pair = &lanes<L>(by_pair_.data());
+  Lanes *const right = &lanes<L>(right_inside_.data()), *const to_right = &lanes<L>(right_outside_.data());
   const int* const slots = used_.right_slots.data();
   size_t left_at[N], left_step[N], right_at[N], right_step[N];
   Lanes scales[N];
@@ -52,19 +59,19 @@ F2S_INLINE void Chart::visit(const Block& block, const PairGroup& group, int fir
     const int split = first_split + i, rest = block.width - split;
     left_at[i] = index(split, 0, block.start), left_step[i] = stride(split);
     right_at[i] = index(rest, 0, block.start + split), right_step[i] = stride(rest);
-    const Integers biased = integers(exponents_at(split, block.start)) +
-                            integers(exponents_at(rest, block.start + split)) - integers(block.exponents) +
+    const auto biased = integers<L>(exponents_at(split, block.start)) +
+                            integers<L>(exponents_at(rest, block.start + split)) - integers<L>(block.exponents) +
                             127;
     // A power of two, or 0 where that is out of a float's range.
     scales[i] = Lanes((biased & ~(biased >> 31) & ((biased - 255) >> 31)) << 23);
   }
   size_t slot = 0;
   for (const int symbol : group.rights)
-    for (int i = 0; i < N; ++i) right[slot++] = lanes(inside + right_at[i] + symbol * right_step[i]);
+    for (int i = 0; i < N; ++i) right[slot++] = lanes<L>(inside + right_at[i] + symbol * right_step[i]);
 
   for (const auto [symbol, first_pair, end_pair] : group.lefts) {
     Lanes left[N], to_left[N] = {};
-    for (int i = 0; i < N; ++i) left[i] = scales[i] * lanes(inside + left_at[i] + symbol * left_step[i]);
+    for (int i = 0; i < N; ++i) left[i] = scales[i] * lanes<L>(inside + left_at[i] + symbol * left_step[i]);
     for (int pair = first_pair; pair < end_pair; ++pair) {
       const size_t at = size_t(slots[pair]) * N;
       Lanes score = by_pair[pair];
@@ -76,47 +83,49 @@ F2S_INLINE void Chart::visit(const Block& block, const PairGroup& group, int fir
     }
     if (direction == kOutside)
       for (int i = 0; i < N; ++i)
-        lanes(outside + left_at[i] + symbol * left_step[i]) += scales[i] * to_left[i];
+        lanes<L>(outside + left_at[i] + symbol * left_step[i]) += scales[i] * to_left[i];
   }
   if (direction == kInside) return;
   slot = 0;
   for (const int symbol : group.rights) {
     for (int i = 0; i < N; ++i, ++slot) {
-      lanes(outside + right_at[i] + symbol * right_step[i]) += to_right[slot];
+      lanes<L>(outside + right_at[i] + symbol * right_step[i]) += to_right[slot];
       to_right[slot] = Lanes{};
     }
   }
 }
 
-template <Chart::Direction direction>
+template <int L, Chart::Direction direction>
 F2S_INLINE void Chart::visit_splits(const Block& block) {
-  if (block.width == 2) visit<direction, 1>(block, used_.groups[0][0], 1);
-  visit<direction, 1>(block, used_.groups[0][1], 1);
-  visit<direction, 1>(block, used_.groups[1][0], block.width - 1);
+  if (block.width == 2) visit<L, direction, 1>(block, used_.groups[0][0], 1);
+  visit<L, direction, 1>(block, used_.groups[0][1], 1);
+  visit<L, direction, 1>(block, used_.groups[1][0], block.width - 1);
   int split = 1;
   for (; split + kSplits <= block.width; split += kSplits)
-    visit<direction, kSplits>(block, used_.groups[1][1], split);
-  if (split + 2 <= block.width) visit<direction, 2>(block, used_.groups[1][1], split), split += 2;
-  if (split < block.width) visit<direction, 1>(block, used_.groups[1][1], split);
+    visit<L, direction, kSplits>(block, used_.groups[1][1], split);
+  if (split + 2 <= block.width) visit<L, direction, 2>(block, used_.groups[1][1], split), split += 2;
+  if (split < block.width) visit<L, direction, 1>(block, used_.groups[1][1], split);
 }
 
-F2S_VECTORISED void Chart::run_inside() {
-  Lanes *const sums = &lanes(by_pair_.data()), *const scores = &lanes(by_symbol_.data());
+template <int L>
+F2S_INLINE void Chart::run_inside() {
+  using Lanes = typename Register<L>::Type;
+  Lanes *const sums = &lanes<L>(by_pair_.data()), *const scores = &lanes<L>(by_symbol_.data());
   const SentenceGrammar::Use* const uses = used_.uses.data();
-  int top[kLanes] = {};
-  for (int start = 0; start < length_; start += kLanes) {
-    for (const int symbol : used_.symbols(1)) scores[symbol] = lanes(&inside_[index(1, symbol, start)]);
-    store_inside({1, start, top});
+  int top[L] = {};
+  for (int start = 0; start < length_; start += L) {
+    for (const int symbol : used_.symbols(1)) scores[symbol] = lanes<L>(&inside_[index(1, symbol, start)]);
+    store_inside<L>({1, start, top});
   }
   for (int width = 2; width <= length_; ++width) {
-    for (int start = 0; start + width <= length_; start += kLanes) {
-      std::fill_n(top, kLanes, kZeroExponent / 2);
+    for (int start = 0; start + width <= length_; start += L) {
+      std::fill_n(top, L, kZeroExponent / 2);
       for (int split = 1; split < width; ++split) {
         const int *first = exponents_at(split, start), *second = exponents_at(width - split, start + split);
-        for (int lane = 0; lane < kLanes; ++lane) top[lane] = std::max(top[lane], first[lane] + second[lane]);
+        for (int lane = 0; lane < L; ++lane) top[lane] = std::max(top[lane], first[lane] + second[lane]);
       }
-      std::fill_n(by_pair_.data(), used_.right_slots.size() * kLanes, 0.f);
-      visit_splits<kInside>({width, start, top});
+      std::fill_n(by_pair_.data(), used_.right_slots.size() * L, 0.f);
+      visit_splits<L, kInside>({width, start, top});
       for (const int symbol : used_.symbols(width)) scores[symbol] = Lanes{};
       for (auto [symbol, use, end] : used_.parents) {
         Lanes even{}, odd{};  // Two sums, so that one addition need not wait for the last.
@@ -127,34 +136,36 @@ F2S_VECTORISED void Chart::run_inside() {
         if (use < end) even += uses[use].probability * sums[uses[use].pair];
         scores[symbol] = even + odd;
       }
-      store_inside({width, start, top});
+      store_inside<L>({width, start, top});
     }
   }
 }
 
-F2S_VECTORISED void Chart::run_outside() {
-  Lanes *const above = &lanes(by_pair_.data()), *const scores = &lanes(by_symbol_.data());
+template <int L>
+F2S_INLINE void Chart::run_outside() {
+  using Lanes = typename Register<L>::Type;
+  Lanes *const above = &lanes<L>(by_pair_.data()), *const scores = &lanes<L>(by_symbol_.data());
   const SentenceGrammar::Use* const uses = used_.uses.data();
   for (int width = length_; width >= 1; --width) {
-    for (int start = 0; start + width <= length_; start += kLanes) {
+    for (int start = 0; start + width <= length_; start += L) {
       const size_t first = index(width, 0, start), step = stride(width);
       float *const inside = &inside_[first], *const outside = &outside_[first];
-      for (const int symbol : used_.symbols(width)) scores[symbol] = lanes(outside + symbol * step);
+      for (const int symbol : used_.symbols(width)) scores[symbol] = lanes<L>(outside + symbol * step);
       for (auto unary = used_.unaries(width).rbegin(); unary != used_.unaries(width).rend(); ++unary)
         scores[unary->below] += unary->probability * scores[unary->parent];
       for (const int symbol : used_.symbols(width)) {
         // Nothing bounds the outside score of an impossible item, so it could overflow.
-        scores[symbol] = lanes(inside + symbol * step) > kTiny ? scores[symbol] : Lanes{};
-        lanes(outside + symbol * step) = scores[symbol];
+        scores[symbol] = lanes<L>(inside + symbol * step) > kTiny ? scores[symbol] : Lanes{};
+        lanes<L>(outside + symbol * step) = scores[symbol];
       }
       if (width == 1) continue;
-      std::fill_n(by_pair_.data(), used_.right_slots.size() * kLanes, 0.f);
+      std::fill_n(by_pair_.data(), used_.right_slots.size() * L, 0.f);
       for (const auto [symbol, first_use, end_use] : used_.parents) {
         const Lanes score = scores[symbol];
         for (int use = first_use; use < end_use; ++use)
           above[uses[use].pair] += uses[use].probability * score;
       }
-      visit_splits<kOutside>({width, start, exponents_at(width, start)});
+      visit_splits<L, kOutside>({width, start, exponents_at(width, start)});
     }
   }
 }
@@ -168,21 +179,21 @@ bool Chart::fill(const std::vector<float>& word_scores) {
   for (int width = 1; width <= length_; ++width) offsets_.push_back(index(width, symbols, 0));
   // A block's last lanes may lie past the sentence, and read the scores of other spans. Those lanes have
   // kZeroExponent, so whatever they read is multiplied by 0.
-  for (Floats* table : {&inside_, &outside_}) grow(*table, offsets_.back() + kLanes);
-  exponents_.assign(length_ * (length_ + 2 * kLanes), kZeroExponent);
-  grow(by_pair_, (used_.right_slots.size() + 1) * kLanes);
-  for (Floats* table : {&by_symbol_, &right_inside_}) grow(*table, symbols * kSplits * kLanes);
-  right_outside_.resize(symbols * kSplits * kLanes);
+  for (Floats* table : {&inside_, &outside_}) grow(*table, offsets_.back() + kMaxLanes);
+  exponents_.assign(length_ * (length_ + 2 * kMaxLanes), kZeroExponent);
+  grow(by_pair_, (used_.right_slots.size() + 1) * kMaxLanes);
+  for (Floats* table : {&by_symbol_, &right_inside_}) grow(*table, symbols * kSplits * kMaxLanes);
+  right_outside_.resize(symbols * kSplits * kMaxLanes);
 
   std::fill_n(inside_.begin(), offsets_[2], 0.f);
   for (int word = 0; word < length_; ++word)
     for (const int symbol : used_.symbols(1))
       inside_[index(1, symbol, word)] = word_scores[word * symbols + symbol];
-  run_inside();
+  with_widest_registers([&](auto lanes) { run_inside<lanes>(); });
   const float total = inside_[index(length_, root, 0)];
   if (!(total > kTiny)) return false;
   outside_[index(length_, root, 0)] = 1 / total;
-  run_outside();
+  with_widest_registers([&](auto lanes) { run_outside<lanes>(); });
   return true;
 }
 

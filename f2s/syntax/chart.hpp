@@ -1,4 +1,4 @@
-// The first pass: exhaustive inside-outside with the unsplit grammar, on 16 spans of one width at a time.
+// The first pass: exhaustive inside-outside with the unsplit grammar, on a register of spans of one width at a time.
 //
 // For each span, the products of its parts are summed over split points for each pair of children, and the
 // rules are then applied once. Narrow symbols, such as tags, are tried only at a span's first and last word.
@@ -23,8 +23,7 @@ class Chart {
   bool harvest(const std::vector<float>& word_scores, float threshold, Hypergraph& graph);
 
  private:
-  static constexpr int kLanes = 16;
-  using Lanes = Register<kLanes>::Type;
+  static constexpr int kMaxLanes = 16;
   using PairGroup = SentenceGrammar::PairGroup;
 
   // The spans of one width from `start` on, one in each lane.
@@ -34,12 +33,16 @@ class Chart {
   };
   enum Direction { kInside, kOutside };
 
+  // L is the number of lanes.
+  template <int L>
   void run_inside();
+  template <int L>
   void run_outside();
+  template <int L>
   void store_inside(const Block& block);
-  template <Direction direction>
+  template <int L, Direction direction>
   void visit_splits(const Block& block);
-  template <Direction direction, int N>
+  template <int L, Direction direction, int N>
   void visit(const Block& block, const PairGroup& group, int first_split);
 
   // An item that harvest() has kept, and two of them that make up the span in hand.
@@ -58,12 +61,12 @@ class Chart {
   size_t list_candidates(int width, int start);
 
   // Scores lie by width, symbol and start.
-  size_t stride(int width) const { return (length_ - width) / kLanes * kLanes + kLanes; }
+  size_t stride(int width) const { return (length_ - width) / kMaxLanes * kMaxLanes + kMaxLanes; }
   size_t index(int width, int symbol, int start) const {
     return offsets_[width] + symbol * stride(width) + start;
   }
   int* exponents_at(int width, int start) {
-    return &exponents_[(width - 1) * (length_ + 2 * kLanes) + start];
+    return &exponents_[(width - 1) * (length_ + 2 * kMaxLanes) + start];
   }
   Cell& cell(int width, int start) { return cells_[(width - 1) * length_ + start]; }
 

@@ -8,25 +8,24 @@ namespace {
 using Tables = InsideOutside::Tables;
 using Counts = InsideOutside::Counts;
 
-template <int W>
+template <class V, int W = V::kSize>
 F2S_INLINE void apply_rule(const Level& level, int rule, const float* left, const float* right,
-                           Vector<W>& term) {
+                           V& term) {
   const Level::Row* row = level.rows.data() + level.first_row[rule];
   const Level::Row* const end = level.rows.data() + level.first_row[rule + 1];
   const float* weights = level.weights.data() + size_t(level.first_row[rule]) * W;
-  Vector<W> even{}, odd{};  // Two sums, so that one addition need not wait for the last.
+  V even{}, odd{};  // Two sums, so that one addition need not wait for the last.
   for (; end - row >= 2; row += 2, weights += 2 * W) {
-    even.add(left[row[0].left] * right[row[0].right], Vector<W>::at(weights));
-    odd.add(left[row[1].left] * right[row[1].right], Vector<W>::at(weights + W));
+    even.add(left[row[0].left] * right[row[0].right], V::at(weights));
+    odd.add(left[row[1].left] * right[row[1].right], V::at(weights + W));
   }
-  if (row != end) even.add(left[row->left] * right[row->right], Vector<W>::at(weights));
+  if (row != end) even.add(left[row->left] * right[row->right], V::at(weights));
   even.add(1, odd);
   term.set(1, even);
 }
 
-template <int W>
+template <class V, int W = V::kSize>
 F2S_INLINE void inside_pass(const Hypergraph& graph, const Level& level, const float* words, Tables& tables) {
-  using V = Vector<W>;
   float* const inside = tables.inside.data();
   float* const terms = tables.terms.data();
   int* const exponents = tables.exponents.data();
@@ -58,10 +57,9 @@ F2S_INLINE void inside_pass(const Hypergraph& graph, const Level& level, const f
 }
 
 // Passes `above`, the outside vector of an edge, on to its tails.
-template <int W>
-F2S_INLINE void pass_down(const Hypergraph::Edge& edge, const Vector<W>& above, const Level& level,
+template <class V, int W = V::kSize>
+F2S_INLINE void pass_down(const Hypergraph::Edge& edge, const V& above, const Level& level,
                           Tables& tables, const Counts* counts) {
-  using V = Vector<W>;
   if (edge.is_lexical()) {
     if (counts) V::at(counts->words + size_t(edge.left) * W).add(1, above);
     return;
@@ -82,10 +80,9 @@ F2S_INLINE void pass_down(const Hypergraph::Edge& edge, const Vector<W>& above, 
   }
 }
 
-template <int W>
+template <class V, int W = V::kSize>
 F2S_INLINE void outside_pass(Hypergraph& graph, const Level& level, float threshold, Tables& tables,
                              const Counts* counts) {
-  using V = Vector<W>;
   for (size_t head = graph.root(); head > 0; --head) {
     const size_t first = graph.items[head].first_edge, end = graph.items[head].end_edge;
     if (!tables.reached[head]) {
@@ -112,22 +109,16 @@ F2S_INLINE void outside_pass(Hypergraph& graph, const Level& level, float thresh
   }
 }
 
-F2S_VECTORISED void run_inside(const Hypergraph& graph, const Level& level, const float* words,
-                               Tables& tables) {
-  if (level.width == 4) inside_pass<4>(graph, level, words, tables);
-  if (level.width == 8) inside_pass<8>(graph, level, words, tables);
-  if (level.width == 16) inside_pass<16>(graph, level, words, tables);
-  if (level.width == 32) inside_pass<32>(graph, level, words, tables);
-  if (level.width == 64) inside_pass<64>(graph, level, words, tables);
-}
-
-F2S_VECTORISED void run_outside(Hypergraph& graph, const Level& level, float threshold, Tables& tables,
-                                const Counts* counts) {
-  if (level.width == 4) outside_pass<4>(graph, level, threshold, tables, counts);
-  if (level.width == 8) outside_pass<8>(graph, level, threshold, tables, counts);
-  if (level.width == 16) outside_pass<16>(graph, level, threshold, tables, counts);
-  if (level.width == 32) outside_pass<32>(graph, level, threshold, tables, counts);
-  if (level.width == 64) outside_pass<64>(graph, level, threshold, tables, counts);
+// Calls work(vector) with the type of vector that suits the level and the processor.
+template <class Work>
+void with_vectors(const Level& level, Work work) {
+  with_widest_registers([&](auto lanes) {
+    if (level.width == 4) work(Vector<4, lanes>());
+    if (level.width == 8) work(Vector<8, lanes>());
+    if (level.width == 16) work(Vector<16, lanes>());
+    if (level.width == 32) work(Vector<32, lanes>());
+    if (level.width == 64) work(Vector<64, lanes>());
+  });
 }
 
 }  // namespace
@@ -158,7 +149,7 @@ double InsideOutside::inside(const Hypergraph& graph, const Level& level, const 
   grow(tables_.exponents, graph.items.size());
   grow(tables_.terms, graph.edges.size() * width_);
   grow(tables_.shares, graph.edges.size());
-  run_inside(graph, level, words, tables_);
+  with_vectors(level, [&](auto vector) { inside_pass<decltype(vector)>(graph, level, words, tables_); });
   return std::log(double(inside_of(graph.root())[0])) + tables_.exponents[graph.root()] * std::log(2.0);
 }
 
@@ -167,7 +158,8 @@ void InsideOutside::outside(Hypergraph& graph, const Level& level, float thresho
   tables_.reached.assign(graph.items.size(), false);
   tables_.outside[size_t(graph.root()) * width_] = 1 / inside_of(graph.root())[0];
   tables_.reached[graph.root()] = true;
-  run_outside(graph, level, threshold, tables_, counts);
+  with_vectors(level,
+               [&](auto vector) { outside_pass<decltype(vector)>(graph, level, threshold, tables_, counts); });
 }
 
 }  // namespace f2s::syntax

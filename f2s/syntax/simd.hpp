@@ -13,7 +13,7 @@
 
 #include "f2s/native/vectorise.hpp"
 
-// Only what is marked so is sure to be compiled into each version of an F2S_VECTORISED function.
+// Only what is marked so is sure to be compiled into each version of vector code.
 #define F2S_INLINE inline __attribute__((always_inline))
 
 namespace f2s::syntax {
@@ -41,6 +41,7 @@ void grow(Buffer& buffer, size_t size) {
 template <int N>
 struct Register {
   typedef float Type __attribute__((vector_size(4 * N), aligned(4), may_alias));
+  typedef int32_t Integers __attribute__((vector_size(4 * N), aligned(4), may_alias));
 };
 
 template <int N>
@@ -53,10 +54,10 @@ F2S_INLINE float sum_lanes(const typename Register<N>::Type& value) {
   }
 }
 
-// W floats, where W is a power of two from 4 up. at() views memory as one.
-template <int W>
+// W floats in registers of L, where both are powers of two from 4 up. at() views memory as one.
+template <int W, int L>
 struct __attribute__((may_alias)) Vector {
-  static constexpr int kLanes = std::min(W, 16), kParts = W / kLanes;
+  static constexpr int kSize = W, kLanes = std::min(W, L), kParts = W / kLanes;
   typename Register<kLanes>::Type parts[kParts];
 
   F2S_INLINE static Vector& at(float* memory) { return *reinterpret_cast<Vector*>(memory); }
