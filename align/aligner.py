@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.progress import progress
 from f2s.text.lines import batched, check_parallel
+from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +42,7 @@ class Aligner:
         source: Sequence[str],
         target: Sequence[str],
         settings: AlignSettings = AlignSettings(),
-        threads: int = 1,
+        workers: Workers = Workers(),
     ) -> None:
         check_parallel(("the source", len(source)), ("the target", len(target)))
         self._settings, self._size = settings, len(source)
@@ -56,29 +58,39 @@ class Aligner:
             corpus,
             units.numbered([form] for form in forms),
             units.numbered(map(units.pieces, forms)),
-            threads,
+            workers.threads,
         )
         schedule = [False] * settings.ibm1_iterations + [True] * settings.hmm_iterations
         for hmm in progress(schedule, "Aligning", unit="passes"):
-            self._model.train(hmm)
+            self._model.start(hmm)
+            for found in workers.map(self._expect, range(0, self._size, _BATCH)):
+                self._model.absorb(found)
+            self._model.maximise(workers.threads)
 
-    def links(self) -> Iterator[list[Link]]:
+    def links(self, workers: Workers = Workers()) -> Iterator[list[Link]]:
         """Each pair's links, sorted."""
-        method, threshold = self._settings.symmetrisation, self._settings.threshold
-        for begin in range(0, self._size, _BATCH):
-            yield from self._model.links(begin, begin + _BATCH, method, threshold)
+        return chain.from_iterable(workers.map(self._links, range(0, self._size, _BATCH)))
 
-    def posteriors(self) -> Iterator[Posteriors]:
-        for begin in range(0, self._size, _BATCH):
-            for of_source, of_target in self._model.posteriors(begin, begin + _BATCH):
+    def posteriors(self, begin: int = 0, end: int | None = None) -> Iterator[Posteriors]:
+        end = self._size if end is None else end
+        for first in range(begin, end, _BATCH):
+            for of_source, of_target in self._model.posteriors(first, min(first + _BATCH, end)):
                 yield Posteriors(of_source, of_target.T)
+
+    def _expect(self, begin: int) -> native.Expectation:
+        return self._model.expect(begin, begin + _BATCH)
+
+    def _links(self, begin: int) -> list[list[Link]]:
+        return self._model.links(
+            begin, begin + _BATCH, self._settings.symmetrisation, self._settings.threshold
+        )
 
 
 def align_corpus(
     source: Sequence[str],
     target: Sequence[str],
     settings: AlignSettings = AlignSettings(),
-    threads: int = 1,
+    workers: Workers = Workers(),
 ) -> Iterator[list[Link]]:
     """Train on lines of tokens, and give each pair's links. An empty or over-long pair has none."""
-    return Aligner(source, target, settings, threads).links()
+    return Aligner(source, target, settings, workers).links(workers)

@@ -15,14 +15,12 @@ const std::map<std::string, Symmetrisation> kMethods{
     {"grow-diag", Symmetrisation::kGrowDiag},
     {"grow-diag-final-and", Symmetrisation::kGrowDiagFinalAnd}};
 
-// What `convert` makes of the posteriors of each pair in a range, which is cut to fit the corpus.
+// What `convert` makes of the posteriors of each pair in a range.
 template <class Convert>
 auto infer(const Model& model, size_t begin, size_t end, Convert convert) {
   py::gil_scoped_release released;
-  end = std::min(end, model.size()), begin = std::min(begin, end);
-  std::vector<decltype(convert(Sides<Choices>()))> results(end - begin);
-  model.infer(begin, end,
-              [&](size_t n, const Sides<Choices>& posteriors) { results[n - begin] = convert(posteriors); });
+  std::vector<decltype(convert(Sides<Choices>()))> results;
+  model.infer(begin, end, [&](const Sides<Choices>& posteriors) { results.push_back(convert(posteriors)); });
   return results;
 }
 
@@ -50,10 +48,18 @@ static const Submodule submodule("align", [](py::module_& module) {
           words.push_back(corpus.vocabulary[word]);
         return words;
       });
+  py::class_<Expectation>(module, "Expectation").def(pickling<Expectation>());
   py::class_<Model>(module, "Model")
-      .def(py::init<const Corpus&, Units, Units, int>(), "corpus"_a, "forms"_a, "pieces"_a, "threads"_a,
-           py::keep_alive<1, 2>(), ReleaseGil())
-      .def("train", &Model::train, "hmm"_a, ReleaseGil())
+      .def(py::init([](Corpus& corpus, const Units& forms, const Units& pieces, int threads) {
+             py::gil_scoped_release released;
+             return std::make_unique<Model>(std::move(corpus.pairs), forms, pieces, threads);
+           }),
+           "corpus"_a, "forms"_a, "pieces"_a, "threads"_a)
+      .def(pickling<Model>())
+      .def("start", &Model::start, "hmm"_a)
+      .def("expect", &Model::expect, "begin"_a, "end"_a, ReleaseGil())
+      .def("absorb", &Model::absorb, "found"_a, ReleaseGil())
+      .def("maximise", &Model::maximise, "threads"_a, ReleaseGil())
       .def(
           "links",
           [](const Model& model, size_t begin, size_t end, const std::string& method, float threshold) {

@@ -17,6 +17,7 @@ template <class T>
 using Sides = std::array<T, 2>;
 
 using Sentence = std::vector<uint32_t>;
+using Pairs = std::vector<Sides<Sentence>>;
 
 struct Corpus {
   // A pair with an empty side, or a side longer than `max_length`, is kept as two empty sentences.
@@ -35,13 +36,14 @@ struct Corpus {
   }
 
   Vocabulary vocabulary;  // Of both sides.
-  std::vector<Sides<Sentence>> pairs;
+  Pairs pairs;
   size_t skipped = 0;
 };
 
 // The units of one word, such as its stem or its characters.
 class Units {
  public:
+  Units() = default;
   explicit Units(const std::vector<uint32_t>& units) : size_(units.size()) {
     if (units.empty() || units.size() > units_.size()) throw std::invalid_argument("a word has 1 to 3 units");
     std::copy(units.begin(), units.end(), units_.begin());

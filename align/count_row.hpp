@@ -52,6 +52,11 @@ class CountRow {
 
   void prefetch(uint32_t unit) const { __builtin_prefetch(&buckets_[home(unit)]); }
 
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(buckets_, used_);
+  }
+
  private:
   static constexpr size_t kLoad = 5;  // The most entries for each bucket.
 

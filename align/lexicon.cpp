@@ -22,14 +22,14 @@ static void for_unit_pairs(const Sides<std::vector<Units>>& words, const SoftLin
   }
 }
 
-Lexicon::Lexicon(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& units, float smoothing)
-    : corpus_(corpus), units_(units.begin(), units.end()), smoothing_(smoothing) {
+Lexicon::Lexicon(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing)
+    : units_(units.begin(), units.end()), smoothing_(smoothing) {
   size_t size = 0;
   for (const auto& word : units_)
     size = std::max<size_t>(size, *std::max_element(word.begin(), word.end()) + 1);
   for (const int side : {0, 1}) {
     totals_[side].resize(size);
-    for (const Sides<Sentence>& pair : corpus.pairs) {
+    for (const Sides<Sentence>& pair : pairs) {
       words_[side] += pair[side].size();
       for (const uint32_t word : pair[side])
         for (const uint32_t unit : units_[word]) totals_[side][unit].seen += 1.0 / units_[word].size();
@@ -37,7 +37,7 @@ Lexicon::Lexicon(const Corpus& corpus, const std::vector<std::vector<uint32_t>>&
   }
 }
 
-void Lexicon::count(const std::function<SoftLinks(size_t)>& links, int threads) {
+void Lexicon::count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads) {
   rows_ = std::vector<CountRow>(totals_[0].size());
   for (auto& side : totals_)
     for (Totals& totals : side) totals.linked = 0;
@@ -48,11 +48,11 @@ void Lexicon::count(const std::function<SoftLinks(size_t)>& links, int threads) 
   parallel_for(parts, threads, [&](size_t part, int worker) {
     const auto is_ours = [&](uint32_t source) { return (source & (parts - 1)) == part; };
     Sides<std::vector<Units>> words;
-    for (size_t n = 0; n < corpus_.pairs.size(); ++n) {
+    for (size_t n = 0; n < pairs.size(); ++n) {
       if (worker == 0 && n % 1024 == 0) check_interrupt();
       for (const int side : {0, 1}) {
         words[side].clear();
-        for (const uint32_t word : corpus_.pairs[n][side]) words[side].push_back(units_[word]);
+        for (const uint32_t word : pairs[n][side]) words[side].push_back(units_[word]);
       }
       const SoftLinks own = links(n);
       for_unit_pairs(words, own, [&](uint32_t source, uint32_t target, float) {

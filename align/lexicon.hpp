@@ -31,14 +31,20 @@ class Lexicon {
   };
 
   // `units` has those of each word. `smoothing` is the weight of the coarser level, as a count.
-  Lexicon(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& units, float smoothing);
+  Lexicon(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing);
+  Lexicon() = default;
 
   // Counts links afresh, given a function from a pair's number to its links.
-  void count(const std::function<SoftLinks(size_t)>& links, int threads);
+  void count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads);
 
   // Turns the coarser level's scores into this level's. `own` are the links that were counted for the pair.
   void refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,
               Scratch& scratch) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(units_, smoothing_, totals_, words_, links_, rows_);
+  }
 
  private:
   struct Totals {
@@ -52,7 +58,6 @@ class Lexicon {
   void refine_words(int side, Matrix& scores, Scratch& scratch) const;
   void refine_null(int side, std::vector<float>& scores, const Scratch::Side& local) const;
 
-  const Corpus& corpus_;
   std::vector<Units> units_;
   float smoothing_;
   Sides<std::vector<Totals>> totals_;  // For each unit.

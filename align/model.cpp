@@ -13,9 +13,9 @@ constexpr float kPieceSmoothing = 10, kFormSmoothing = 15;
 constexpr float kNullOdds = 0.25f;                               // Of NULL against all words, in model 1.
 constexpr float kLeastIbm1Link = 0.055f, kLeastHmmLink = 0.02f;  // Weaker links are not kept.
 
-Classes frequency_classes(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& forms, int side) {
+Classes frequency_classes(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& forms, int side) {
   std::vector<size_t> counts(forms.size());
-  for (const Sides<Sentence>& pair : corpus.pairs)
+  for (const Sides<Sentence>& pair : pairs)
     for (const uint32_t word : pair[side]) ++counts.at(forms.at(word).at(0));
   std::vector<uint32_t> ranked(counts.size());
   std::iota(ranked.begin(), ranked.end(), 0);
@@ -68,21 +68,20 @@ struct Model::Worker {
   Sides<JumpCounts> counts;
 };
 
-Model::Model(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& forms,
+Model::Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
              const std::vector<std::vector<uint32_t>>& pieces, int threads)
-    : corpus_(corpus),
-      threads_(std::max(threads, 1)),
-      classes_{frequency_classes(corpus, forms, 0), frequency_classes(corpus, forms, 1)},
-      pieces_(corpus, pieces, kPieceSmoothing),
-      forms_(corpus, forms, kFormSmoothing),
-      links_(corpus.pairs.size()) {
-  pieces_.count([this](size_t n) { return links(n); }, threads_);
+    : pairs_(std::move(pairs)),
+      classes_{frequency_classes(pairs_, forms, 0), frequency_classes(pairs_, forms, 1)},
+      pieces_(pairs_, pieces, kPieceSmoothing),
+      forms_(pairs_, forms, kFormSmoothing),
+      links_(pairs_.size()) {
+  pieces_.count(pairs_, [this](size_t n) { return links(n); }, threads);
 }
 
 SoftLinks Model::links(size_t n) const {
   if (trained_) return links_[n];
   // At first any link is as likely as any other. There are too many to store, and only pieces are counted.
-  const auto& [source, target] = corpus_.pairs[n];
+  const auto& [source, target] = pairs_[n];
   SoftLinks all;
   all.reserve(source.size() * target.size());
   for (uint16_t i = 0; i < source.size(); ++i)
@@ -92,7 +91,7 @@ SoftLinks Model::links(size_t n) const {
 }
 
 void Model::infer(size_t n, Worker& worker) const {
-  const Sides<Sentence>& pair = corpus_.pairs[n];
+  const Sides<Sentence>& pair = pairs_[n];
   for (const int side : {0, 1}) {
     worker.choices[side].word.reset(pair[side].size(), pair[1 - side].size(), 1);
     worker.choices[side].null.assign(pair[side].size(), 1);
@@ -114,31 +113,35 @@ void Model::infer(size_t n, Worker& worker) const {
   }
 }
 
-std::vector<Model::Worker> Model::for_pairs(size_t begin, size_t end, const Use& use) const {
-  std::vector<Worker> workers(threads_);
-  parallel_for(end - begin, threads_, [&](size_t item, int worker) {
-    infer(begin + item, workers[worker]);
-    use(begin + item, workers[worker].choices);
-  });
-  return workers;
+Sides<JumpCounts> Model::infer(size_t begin, size_t end,
+                               const std::function<void(const Sides<Choices>&)>& use) const {
+  Worker worker;
+  for (size_t n = begin; n < std::min(end, pairs_.size()); ++n) {
+    check_interrupt();
+    infer(n, worker);
+    use(worker.choices);
+  }
+  return worker.counts;
 }
 
-void Model::infer(size_t begin, size_t end, const Use& use) const { for_pairs(begin, end, use); }
-
-void Model::train(bool hmm) {
-  hmm_ = hmm;
-  std::vector<Worker> workers = for_pairs(0, size(), [&](size_t n, const Sides<Choices>& posteriors) {
-    links_[n] = agreed_links(posteriors, hmm);
+Expectation Model::expect(size_t begin, size_t end) const {
+  Expectation found{begin};
+  found.jumps = infer(begin, end, [&](const Sides<Choices>& posteriors) {
+    found.links.push_back(agreed_links(posteriors, hmm_));
   });
+  return found;
+}
+
+void Model::absorb(const Expectation& found) {
+  for (size_t i = 0; i < found.links.size(); ++i) links_.at(found.begin + i) = SoftLinks(found.links[i]);
+  for (const int side : {0, 1}) jump_counts_[side] += found.jumps[side];
+}
+
+void Model::maximise(int threads) {
   trained_ = true;
   for (Lexicon* lexicon : {&pieces_, &forms_})
-    lexicon->count([this](size_t n) { return links(n); }, threads_);
-  if (!hmm) return;
-  for (const int side : {0, 1}) {
-    for (size_t other = 1; other < workers.size(); ++other)
-      workers[0].counts[side] += workers[other].counts[side];
-    jumps_[side] = JumpModel(workers[0].counts[side]);
-  }
+    lexicon->count(pairs_, [this](size_t n) { return links(n); }, threads);
+  if (hmm_) jumps_ = {JumpModel(jump_counts_[0]), JumpModel(jump_counts_[1])};
 }
 
 }  // namespace f2s::align

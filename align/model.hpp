@@ -8,35 +8,57 @@
 
 namespace f2s::align {
 
+// What one iteration finds in a run of pairs.
+struct Expectation {
+  size_t begin = 0;
+  std::vector<SoftLinks> links;
+  Sides<JumpCounts> jumps;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(begin, links, jumps);
+  }
+};
+
 // All that training carries forward is each pair's likely links, and the jump models. An iteration finds the
-// posteriors of both directions, joins them into new links, and counts those.
+// posteriors of both directions, joins them into new links, and counts those:
+//
+//   1. start() it.
+//   2. For each run of pairs, expect() and then absorb(). Different runs may overlap in time.
+//   3. maximise().
 class Model {
  public:
-  // `forms` and `pieces` give the units of each word of the corpus, which must outlive the model.
-  Model(const Corpus& corpus, const std::vector<std::vector<uint32_t>>& forms,
+  // `forms` and `pieces` give the units of each word of the corpus.
+  Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
         const std::vector<std::vector<uint32_t>>& pieces, int threads);
+  Model() = default;
 
-  // One iteration, of the HMMs or else of IBM model 1.
-  void train(bool hmm);
+  // An iteration of the HMMs, or else of IBM model 1.
+  void start(bool hmm) { hmm_ = hmm, jump_counts_ = {}; }
+  Expectation expect(size_t begin, size_t end) const;
+  void absorb(const Expectation& found);
+  void maximise(int threads);
 
-  // Calls use(n, posteriors) for each pair n in a range, from several threads, with the last model trained.
-  using Use = std::function<void(size_t, const Sides<Choices>&)>;
-  void infer(size_t begin, size_t end, const Use& use) const;
+  // Calls use(posteriors) for each pair in a range, cut to fit the corpus. Returns the expected jumps.
+  Sides<JumpCounts> infer(size_t begin, size_t end,
+                          const std::function<void(const Sides<Choices>&)>& use) const;
 
-  size_t size() const { return corpus_.pairs.size(); }
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(pairs_, classes_, pieces_, forms_, jumps_, links_, trained_, hmm_);
+  }
 
  private:
   struct Worker;
 
   SoftLinks links(size_t n) const;
   void infer(size_t n, Worker& worker) const;
-  std::vector<Worker> for_pairs(size_t begin, size_t end, const Use& use) const;
 
-  const Corpus& corpus_;
-  int threads_;
+  Pairs pairs_;
   Sides<Classes> classes_;  // Of each word.
   Lexicon pieces_, forms_;
   Sides<JumpModel> jumps_;
+  Sides<JumpCounts> jump_counts_;
   std::vector<SoftLinks> links_;
   bool trained_ = false, hmm_ = false;
 };

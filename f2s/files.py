@@ -1,14 +1,22 @@
 """Files and folders that appear whole or not at all."""
 
+import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
+
 from f2s.errors import UserError
 
 _PARTIAL = ".partial-"
+
+
+def is_stream(path: Path) -> bool:
+    return path.is_char_device() or path.is_fifo()
 
 
 @contextmanager
@@ -17,23 +25,45 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
     The block may make a file or a folder. A folder replaces an existing one, so check first that it is ours.
     """
-    if path.is_char_device() or path.is_fifo():
+    if is_stream(path):
         yield path
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_PARTIAL, dir=path.parent) as folder:
-        partial = Path(folder) / path.name
+    with scratch_folder(path) as folder:
+        partial = folder / path.name
         yield partial
         if partial.is_dir() and path.is_dir():
             path.rename(partial.with_name(path.name + ".old"))
         partial.replace(path)
 
 
-def remove_partial(folder: Path) -> None:
-    """Clear away what `atomic_path` left in a folder when its process was killed."""
-    for path in folder.glob(_PARTIAL + "*"):
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A temporary folder beside `path`, since the system's own may be small or on another disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=_prefix(path.name), dir=path.parent) as folder:
+        yield Path(folder)
+
+
+def remove_partial(folder: Path, name: str | None = None) -> None:
+    """Clear away the scratch folders that a killed process left, for any file or for the one named."""
+    for path in folder.glob((_prefix(name) if name else _PARTIAL) + "*"):
         shutil.rmtree(path)
+
+
+def _prefix(name: str) -> str:
+    return f"{_PARTIAL}{zlib.crc32(os.fsencode(name)):08x}-"
+
+
+@contextmanager
+def locked(lock: Path, name: object) -> Iterator[None]:
+    """Refuse to share `name` with another process. The lock ends with the process, however that ends."""
+    try:
+        held = FileLock(lock).acquire(timeout=0.5)  # Long enough for `f2s status` to look and let go.
+    except Timeout:
+        raise UserError(f"another f2s is running in {name}: wait for it, or name another output") from None
+    with held:
+        yield
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

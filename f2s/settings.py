@@ -1,7 +1,7 @@
 """The base of every stage's settings."""
 
-from collections.abc import Mapping
-from typing import Any, Self, get_args
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -22,13 +22,20 @@ class Settings(BaseModel):
             fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
         if fault["type"] == "extra_forbidden":
-            section: Any = cls
-            for name in fault["loc"][:-1]:
-                section = (
-                    get_args(section)[0] if isinstance(name, int) else section.model_fields[name].annotation
-                )
-            raise UserError(f"unknown setting {key}: expected one of {', '.join(section.model_fields)}")
+            names = _section(cls, fault["loc"][:-1]).model_fields
+            raise UserError(f"unknown setting {key}: expected one of {', '.join(names)}")
         if fault["type"] == "missing":
             raise UserError(f"the setting {key} is missing")
         reason = fault["msg"].removeprefix("Value error, ")
         raise UserError(f"bad value {fault['input']!r} for {key}: {reason}" if key else reason)
+
+
+def _section(kind: Any, place: Sequence[int | str]) -> Any:
+    """The class of settings at a place in others, which may lie in a list, a dict or an optional field."""
+    if inner := [
+        argument
+        for argument in get_args(kind)
+        if isinstance(argument, type) and issubclass(argument, Settings)
+    ]:
+        return _section(inner[0], place[get_origin(kind) in (tuple, dict) :])
+    return _section(kind.model_fields[place[0]].annotation, place[1:]) if place else kind

@@ -2,20 +2,22 @@
 
 import logging
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO, cast
 
 from f2s._native import ngrams
-from f2s.errors import UserError
-from f2s.files import atomic_path
+from f2s.errors import UserError, located
+from f2s.files import atomic_path, scratch_folder
 from f2s.lm.settings import LMSettings
 from f2s.progress import progress
-from f2s.text.lines import COMPRESSED, batched, open_output
+from f2s.text.lines import COMPRESSED, batched, open_output, read_lines
 
 logger = logging.getLogger(__name__)
+
+_KENLM_MAGIC = b"mmap lm "
 
 
 def train_lm(lines: Iterable[str], output: Path, settings: LMSettings = LMSettings()) -> None:
@@ -58,12 +60,25 @@ def open_model(output: Path) -> Iterator[Callable[[bytes], object]]:
         return
     if output.suffix in COMPRESSED or (output.exists() and not output.is_file()):
         raise UserError(f"{output}: a binary model must be a plain file. For ARPA, put .arpa in the name")
-    # The ARPA text is large, so it goes beside the output: the system's temporary folder may be small.
-    with atomic_path(output) as partial, TemporaryDirectory(prefix=".partial-", dir=partial.parent) as folder:
-        arpa = Path(folder, "lm.arpa")
+    with atomic_path(output) as partial, scratch_folder(output) as folder:
+        arpa = folder / "lm.arpa"
         with arpa.open("wb") as text:
             yield text.write
         ngrams.build_binary(os.fsencode(arpa), os.fsencode(partial))
+
+
+def adopt_lm(path: Path, output: Path) -> None:
+    """Turn another program's ARPA file into a KenLM binary, or copy one that is binary already."""
+    with COMPRESSED.get(path.suffix, open)(path, "rb") as file:
+        is_binary = file.read(len(_KENLM_MAGIC)) == _KENLM_MAGIC
+        if is_binary:
+            file.seek(0)
+            with atomic_path(output) as partial, partial.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+            return
+    with located(path), open_model(output) as write:
+        for line in progress(read_lines(path), f"Reading {path.name}"):
+            write(f"{line}\n".encode())
 
 
 def _add_corpus(text: ngrams.Text, lines: Iterable[str], name: str) -> None:

@@ -12,7 +12,9 @@ static void build_binary(const std::string& arpa, const std::string& binary) {
   try {
     lm::ngram::ProbingModel(arpa.c_str(), config);
   } catch (const util::Exception& error) {
-    throw UserError(std::string("KenLM could not write the binary model: ") + error.what());
+    // KenLM's first line names the C++ function that threw. The rest names the fault.
+    const std::string message = error.what();
+    throw UserError("KenLM could not make a binary model: " + message.substr(message.find('\n') + 1));
   }
 }
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel, FiniteFloat, PositiveInt
 
-from f2s.decode.nbest import NBestList, Weights
+from f2s.decode.nbest import NBestList, Ranking, Weights
 from f2s.errors import UserError
 from f2s.progress import progress
 from f2s.rerank.models import VERSION, Models, read_json, reading
@@ -30,6 +30,8 @@ Sources = Sequence[Sequence[str]]
 
 class Tuned(BaseModel):
     version: int = VERSION
+    nbest: PositiveInt
+    shortlist: PositiveInt
     decoder: dict[str, FiniteFloat]
     """The decoder's own weights, which make the feature `decoder`."""
     stages: dict[str, dict[str, FiniteFloat]]
@@ -53,6 +55,14 @@ class _Candidates:
     def with_feature(self, name: str, values: Floats) -> "_Candidates":
         return replace(self, nbest=with_feature(self.nbest, name, values))
 
+    def ranking(self, weights: Weights) -> Ranking:
+        scores = self.nbest.scores(weights)
+        order = np.argsort(-scores, kind="stable")
+        neural = zip(self.nbest.names[2:], self.nbest.features[order, 2:].T, strict=True)
+        return Ranking(
+            self.ranks[order], scores[order], {f"neural_{role}": values for role, values in neural}
+        )
+
     def best(self, weights: Weights, count: int) -> "_Candidates":
         nbest = self.nbest
         kept = np.argsort(-nbest.scores(weights), kind="stable")[:count]
@@ -74,9 +84,11 @@ def with_feature(nbest: NBestList, name: str, values: Floats) -> NBestList:
 class Reranker:
     """Load it, `tune` it unless it has weights, then `rerank`. Sources are the tokens of each sentence."""
 
-    def __init__(self, models: Models, tuned: Tuned | None = None) -> None:
-        self.models, self.tuned = models, tuned
-        self.settings = models.manifest.settings
+    def __init__(self, models: Models) -> None:
+        self.models, self.settings = models, models.manifest.settings
+        self.tuned: Tuned | None = None
+        self.nbest, self.shortlist = self.settings.nbest, self.settings.shortlist
+        """How many hypotheses to ask of the decoder, and how many the last stage scores."""
         stages = {name: [role for role in roles if role in models.networks] for name, roles in STAGES.items()}
         self._stages = {name: roles for name, roles in stages.items() if roles}
 
@@ -89,15 +101,11 @@ class Reranker:
         if weights or (folder / WEIGHTS).exists():
             with reading(path := weights or folder / WEIGHTS):
                 reranker.tuned = Tuned.model_validate(read_json(path))
+            reranker.nbest, reranker.shortlist = reranker.tuned.nbest, reranker.tuned.shortlist
             names = {name for stage in reranker.tuned.stages.values() for name in stage}
             if names != {"decoder", "length", *reranker.settings.models}:
                 raise UserError(f"{path} was tuned for other models than those of {folder}: tune again")
         return reranker
-
-    @property
-    def nbest(self) -> int:
-        """How many hypotheses to ask of the decoder."""
-        return self.settings.nbest
 
     def tune(
         self,
@@ -117,7 +125,7 @@ class Reranker:
         candidates = [_Candidates.of(nbest, decoder_weights) for nbest in lists]
         firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in candidates]
         reference_words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
-        tuned = Tuned(decoder=dict(decoder_weights), stages={})
+        tuned = Tuned(nbest=self.nbest, shortlist=self.shortlist, decoder=dict(decoder_weights), stages={})
         weights: Weights = {"decoder": 1}
         for stage in self._stages:
             candidates = self._advance(stage, sources, candidates, weights)
@@ -142,18 +150,19 @@ class Reranker:
 
     def compare(self, sources: Sources, lists: Sequence[NBestList]) -> dict[str, list[int]]:
         """The choices of "decoder", of "lm" if there is one, and of "all" models, at the cost of `rerank`."""
+        rankings = self.rankings(sources, lists)
+        return {name: [int(ranking.ranks[0]) for ranking in own] for name, own in rankings.items()}
+
+    def rankings(self, sources: Sources, lists: Sequence[NBestList]) -> dict[str, list[Ranking]]:
+        """The orders that `compare` takes its choices from. That of "all" may hold only the shortlist."""
         tuned = self._weights()
         candidates = [_Candidates.of(nbest, tuned.decoder) for nbest in lists]
         weights: Weights = {"decoder": 1}
-
-        def chosen() -> list[int]:
-            return [int(one.ranks[one.nbest.scores(weights).argmax()]) for one in candidates]
-
-        choices = {"decoder": chosen()}
+        rankings = {"decoder": [one.ranking(weights) for one in candidates]}
         for stage in self._stages:
             candidates, weights = self._advance(stage, sources, candidates, weights), tuned.stages[stage]
-            choices[stage] = chosen()
-        return choices | {"all": chosen()}
+            rankings[stage] = [one.ranking(weights) for one in candidates]
+        return rankings | {"all": rankings[stage]}
 
     def _weights(self) -> Tuned:
         if self.tuned is None:
@@ -166,7 +175,7 @@ class Reranker:
         """Add a stage's features. `weights` are those of the stage before."""
         check_parallel(("the source", len(sources)), ("the set of n-best lists", len(candidates)))
         if stage == "all":
-            candidates = [one.best(weights, self.settings.shortlist) for one in candidates]
+            candidates = [one.best(weights, self.shortlist) for one in candidates]
         result: list[_Candidates] = []
         with progress(candidates, f"rescoring ({stage})", unit="lists") as bar:
             for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from f2s.decode.nbest import NBestList, Weights
-from f2s.tune.mert import normalise, optimise
+from f2s.tune.mert import Optimum, normalise, optimise
 from f2s.tune.metrics import Bleu, References, parse_metric
 from f2s.tune.pool import Pool
 from f2s.tune.settings import TuneSettings
@@ -51,13 +51,22 @@ def tune(
         )
         if not added or number == settings.iterations:
             break
-        optimum = optimise(
-            pool, weights, settings.model_copy(update={"seed": settings.seed + number}), threads
-        )
+        optimum = _optimise(pool, weights, settings, number, threads)
         if optimum.score - pooled <= settings.tolerance:
             break
         weights = optimum.weights
     return TuneResult(max(history, key=lambda iteration: iteration.score).weights, history)
+
+
+def _optimise(pool: Pool, weights: Weights, settings: TuneSettings, iteration: int, threads: int) -> Optimum:
+    seed = settings.seed + iteration
+    if settings.optimiser == "mert":
+        return optimise(pool, weights, settings.model_copy(update={"seed": seed}), threads)
+    from f2s.tune import ranking  # Here, since scipy is slow to load.
+
+    return ranking.optimise_ranking(
+        ranking.pro if settings.optimiser == "pro" else ranking.mira, pool, weights, seed
+    )
 
 
 def _evaluate(weights: dict[str, float], lists: Sequence[NBestList], pool: Pool) -> Iteration:

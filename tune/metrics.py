@@ -74,6 +74,58 @@ class Ribes(Metric):
         return np.asarray(100 * totals[..., 0] / np.maximum(totals[..., 1], 1))
 
 
+class Chrf(Metric):
+    """chrF as in sacreBLEU. The statistics: for 6 orders, matched n-grams, the output's, the reference's."""
+
+    size = 18
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        words = ["".join(word.split()) for word in nbest.words]
+        texts = ["".join("".join(tokens).split()) for tokens in references]
+        return native.chrf(words, nbest.tokens, nbest.offsets, texts)
+
+    def score(self, totals: Floats) -> Floats:
+        matches, ours, theirs = np.split(totals, 3, axis=-1)
+        precision, recall = ((matches / np.maximum(counts, 1e-9)).sum(axis=-1) for counts in (ours, theirs))
+        orders = np.count_nonzero(ours, axis=-1)
+        return np.asarray(500 * precision * recall / np.maximum((4 * precision + recall) * orders, 1e-30))
+
+
+class Ter(Metric):
+    """100 less TER, so that higher is better. The statistics: the edits, and the reference length."""
+
+    size = 2
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        return native.ter(nbest.words, nbest.tokens, nbest.offsets, references)
+
+    def score(self, totals: Floats) -> Floats:
+        return 100 - self.error_rate(totals)
+
+    def error_rate(self, totals: Floats) -> Floats:
+        edits, length = totals[..., 0], totals[..., 1]
+        return np.asarray(100 * edits / np.where(length > 0, length, np.maximum(edits, 1)))
+
+
+class Length(Metric):
+    """100 where the output is as long as the references. 1% off loses 0.25, 2% loses 1, and 5% loses 6.
+
+    The statistics: the two lengths, as BLEU counts them.
+    """
+
+    size = 2
+
+    def statistics(self, nbest: NBestList, references: References) -> Floats:
+        ours, theirs = np.diff(nbest.offsets), np.array(sorted(map(len, references)))
+        return np.column_stack([ours, theirs[abs(ours[:, None] - theirs).argmin(axis=1)]]).astype(float)
+
+    def score(self, totals: Floats) -> Floats:
+        return np.asarray(100 / (1 + 25 * np.log(np.maximum(self.ratio(totals), 1e-9)) ** 2))
+
+    def ratio(self, totals: Floats) -> Floats:
+        return np.asarray(totals[..., 0] / np.where(totals[..., 1] > 0, totals[..., 1], np.inf))
+
+
 class WeightedSum(Metric):
     """Its statistics are those of its terms, side by side."""
 
@@ -92,7 +144,7 @@ class WeightedSum(Metric):
         return result
 
 
-METRICS: dict[str, type[Metric]] = {"bleu": Bleu, "ribes": Ribes}
+METRICS: dict[str, type[Metric]] = {"bleu": Bleu, "ribes": Ribes, "chrf": Chrf, "ter": Ter, "length": Length}
 
 _TERM = re.compile(r"\s*(?:(\d{1,9}\.?\d*|\.\d+)\s*\*\s*)?(\w+)\s*")
 

@@ -40,8 +40,12 @@ def score_corpus(
         bleu=float(bleu.score(totals)),
         ribes=float(ribes.score(ribes.corpus_statistics(output, by_sentence).sum(axis=0))),
         length_ratio=bleu.length_ratio(totals),
-        signature=f"nrefs:{len(others)}|case:mixed|eff:no|tok:{tokeniser}|smooth:exp|version:{sacrebleu_version}",
+        signature=signature(len(others), tokeniser),
     )
+
+
+def signature(references: int, tokeniser: str) -> str:
+    return f"nrefs:{references}|case:mixed|eff:no|tok:{tokeniser}|smooth:exp|version:{sacrebleu_version}"
 
 
 def tokenise_alike(

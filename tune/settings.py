@@ -1,19 +1,27 @@
 """Settings of weight tuning."""
 
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from f2s.settings import Settings
 
+Optimiser = Literal["mert", "pro", "mira"]
+
 
 class TuneSettings(Settings):
     metric: str = "bleu"
-    """What to maximise: bleu, ribes, or a weighted sum such as 0.5*bleu+0.5*ribes."""
+    """What to maximise: bleu, ribes, chrf, ter, length, or a weighted sum such as 0.5*bleu+0.5*ribes."""
+    optimiser: Optimiser = "mert"
+    """mert, pro or mira."""
+    sentences: int | None = Field(default=None, ge=1)
+    """Tune on only this many from the start of the development set."""
     iterations: int = Field(default=10, ge=1)
     """The most times that the development set is decoded."""
     nbest: int = Field(default=200, ge=1)
     """Hypotheses for each sentence in each iteration."""
     restarts: int = Field(default=11, ge=0, le=1000)
-    """Searches from random points, besides the one from the current weights."""
+    """MERT's searches from random points, besides the one from the current weights."""
     smoothing: float = Field(default=0.1, ge=0, le=1)
     """A line search averages the metric over this angle to each side, in radians. 0 takes the peak."""
     penalty: float = Field(default=0.2, ge=0)
@@ -21,7 +29,7 @@ class TuneSettings(Settings):
     tolerance: float = Field(default=0.05, ge=0)
     """Tuning ends when new weights would gain no more than this many points on the merged lists."""
     seed: int = Field(default=1, ge=0)
-    """Seeds the random points and directions."""
+    """Seeds the optimiser's random choices."""
 
     @field_validator("metric")
     @classmethod

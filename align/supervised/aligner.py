@@ -1,17 +1,21 @@
 """Aligning a corpus with a supervised model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
-from f2s.align.supervised.evidence import Languages, gather
+from f2s.align.supervised.evidence import Gatherer, Languages, Parsed, parsed_pairs
 from f2s.align.supervised.model import SHIPPED_MODEL, Model
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.errors import UserError
 from f2s.progress import progress
 from f2s.syntax.forests import Forest
 from f2s.text.lines import batched
+from f2s.workers import Workers
 
 _BATCH = 500
 
@@ -35,19 +39,35 @@ def align_supervised(
     languages: Languages,
     unsupervised: AlignSettings = AlignSettings(),
     model: Path = SHIPPED_MODEL,
-    threads: int = 1,
+    workers: Workers = Workers(),
     settings: SupervisedSettings = SupervisedSettings(),
 ) -> Iterator[list[Link]]:
     """Each pair's links, sorted, given lines of tokens and their trees. An empty or over-long pair has none.
 
     The trees are read a batch at a time. The search runs over the source's, from which rules are cut.
     """
-    loaded = load_model(model, languages)
+    in_order = load_model(model, languages).languages
     texts, trees = (source, target), (source_trees, target_trees)
-    side = int(languages != loaded.languages)
+    side = int(languages != in_order)
     if side:
         texts, trees = texts[::-1], trees[::-1]
-    evidence = gather(texts, trees, loaded.languages, unsupervised, threads)
-    for batch in batched(progress(evidence, "Aligning with syntax", len(source), "pairs"), _BATCH):
-        for links in loaded.align(batch, side, settings, threads):
+    job = _Job(Gatherer(texts, in_order, unsupervised, workers), model.resolve(), side, settings)
+    pairs = progress(parsed_pairs(texts, trees, in_order), "Aligning with syntax", len(source), "pairs")
+    for found in workers.map(job, zip(count(0, _BATCH), batched(pairs, _BATCH))):
+        for links in found:
             yield sorted((j, i) for i, j in links) if side else links
+
+
+@dataclass(frozen=True)
+class _Job:
+    gatherer: Gatherer
+    path: Path
+    side: int
+    settings: SupervisedSettings
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.load(self.path)
+
+    def __call__(self, shard: tuple[int, list[Parsed]]) -> list[list[Link]]:
+        return self.model.align(list(self.gatherer.gather(*shard)), self.side, self.settings)

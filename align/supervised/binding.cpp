@@ -31,11 +31,13 @@ Array<float> from_grid(const Grid& grid) {
 
 // What `work` makes of each pair and its array.
 template <class Work>
-auto for_pairs(const Pairs& pairs, const Arrays& arrays, int threads, Work work) {
+auto for_pairs(const Pairs& pairs, const Arrays& arrays, Work work) {
   py::gil_scoped_release released;
-  std::vector<decltype(work(*pairs[0], Grid()))> results(pairs.size());
-  parallel_for(pairs.size(), threads,
-               [&](size_t n, int) { results[n] = work(*pairs[n], to_grid(arrays.at(n))); });
+  std::vector<decltype(work(*pairs[0], Grid()))> results;
+  for (size_t n = 0; n < pairs.size(); ++n) {
+    check_interrupt();
+    results.push_back(work(*pairs[n], to_grid(arrays.at(n))));
+  }
   return results;
 }
 
@@ -73,17 +75,15 @@ static const Submodule submodule("supervised", [](py::module_& module) {
       .def_static(
           "train",
           [](const std::vector<const Lesson*>& lessons, int epochs, float rate, float dropout, int min_pairs,
-             uint64_t seed) {
-            return Network::train(lessons, {epochs, rate, dropout, min_pairs, seed});
-          },
+             uint64_t seed) { return Network::train(lessons, {epochs, rate, dropout, min_pairs, seed}); },
           "lessons"_a, "epochs"_a, "rate"_a, "dropout"_a, "min_pairs"_a, "seed"_a, ReleaseGil())
       .def_property_readonly("keys", [](const Network& network) { return to_array(network.keys()); })
       .def_property_readonly("weights", [](const Network& network) { return to_array(network.weights()); });
   module.def(
       "predict",
-      [](const std::vector<const Network*>& networks, const Pairs& pairs, const Arrays& beliefs, bool widely,
-         int threads) {
-        const auto grids = for_pairs(pairs, beliefs, threads, [&](const Pair& pair, const Grid& belief) {
+      [](const std::vector<const Network*>& networks, const Pairs& pairs, const Arrays& beliefs,
+         bool widely) {
+        const auto grids = for_pairs(pairs, beliefs, [&](const Pair& pair, const Grid& belief) {
           Grid grid(belief.rows(), belief.columns());
           for_candidates(pair, belief, widely, [&](const Candidate& link) {
             for (const Network* network : networks)
@@ -95,16 +95,16 @@ static const Submodule submodule("supervised", [](py::module_& module) {
         for (const Grid& grid : grids) arrays.push_back(from_grid(grid));
         return arrays;
       },
-      "networks"_a, "pairs"_a, "beliefs"_a, "widely"_a, "threads"_a);
+      "networks"_a, "pairs"_a, "beliefs"_a, "widely"_a);
   module.def(
       "search",
-      [](const Pairs& pairs, const Arrays& scores, int side, const Features& weights, int beam, int threads) {
-        return for_pairs(pairs, scores, threads, [&](const Pair& pair, const Grid& grid) {
+      [](const Pairs& pairs, const Arrays& scores, int side, const Features& weights, int beam) {
+        return for_pairs(pairs, scores, [&](const Pair& pair, const Grid& grid) {
           Alignment best = search(pair, side, grid, weights, beam);
           return std::pair(std::move(best.links), best.features);
         });
       },
-      "pairs"_a, "scores"_a, "side"_a, "weights"_a, "beam"_a, "threads"_a);
+      "pairs"_a, "scores"_a, "side"_a, "weights"_a, "beam"_a);
 });
 
 }  // namespace f2s::supervised

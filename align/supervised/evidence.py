@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,8 @@ from f2s._native import supervised as native
 from f2s.align.aligner import Aligner
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.words import count_words, describe_words
-from f2s.errors import UserError
-from f2s.syntax.forests import Forest
-from f2s.syntax.parser import Parser
-from f2s.text.lines import batched, split_tokens
+from f2s.syntax.forests import Forest, paired_with_lines
+from f2s.workers import Workers
 
 Grid = NDArray[np.float32]
 """A number for each source word (row) and target word (column)."""
@@ -21,6 +20,8 @@ Grid = NDArray[np.float32]
 Languages = tuple[str, str]
 Texts = tuple[Sequence[str], Sequence[str]]
 """Source and target lines of tokens."""
+Parsed = tuple[tuple[str, Forest], tuple[str, Forest]]
+"""Each side of a pair, as its line and its tree."""
 
 
 @dataclass(frozen=True)
@@ -30,46 +31,35 @@ class Evidence:
     """The mean of both directions. It is empty for a pair that the unsupervised aligner left out."""
 
 
-def parse_lines(parser: Parser, lines: Iterable[str], threads: int) -> Iterator[Forest]:
-    """The best tree of each line of tokens."""
-    for batch in batched(map(split_tokens, lines), 500 * threads):
-        yield from parser.parse(batch, threads=threads)
+class Gatherer:
+    """Making one trains the unsupervised aligner on lines of tokens."""
+
+    def __init__(self, texts: Texts, languages: Languages, settings: AlignSettings, workers: Workers) -> None:
+        self._aligner = Aligner(*texts, settings, workers)
+        self._counts, self._languages = list(map(count_words, texts)), languages
+
+    @cached_property
+    def _words(self) -> list[native.Words]:
+        return list(map(describe_words, self._counts, self._languages))
+
+    def gather(self, begin: int, pairs: Sequence[Parsed]) -> Iterator[Evidence]:
+        """The evidence for the corpus's pairs from number `begin` on."""
+        source_words, target_words = self._words
+        found = self._aligner.posteriors(begin, begin + len(pairs))
+        for posteriors, (source, target) in zip(found, pairs, strict=True):
+            of_source, of_target = posteriors.of_source, posteriors.of_target
+            if not of_source.size:
+                source = target = "", Forest.flat([])
+                of_source = of_target = np.zeros((0, 0), np.float32)
+            sides = native.Sentence(source_words, *source), native.Sentence(target_words, *target)
+            yield Evidence(native.Pair(*sides, of_source, of_target), (of_source + of_target) / 2)
 
 
-def gather(
-    texts: Texts,
-    trees: tuple[Iterable[Forest], Iterable[Forest]],
-    languages: Languages,
-    settings: AlignSettings,
-    threads: int,
-) -> Iterator[Evidence]:
-    """Train the unsupervised aligner on lines of tokens, and yield the evidence for each pair in turn."""
-    aligner = Aligner(*texts, settings, threads)
-    source_words, target_words = map(describe_words, map(count_words, texts), languages)
-    sources, targets = map(_checked, texts, trees, languages)
-    for posteriors, source, target in zip(aligner.posteriors(), sources, targets, strict=True):
-        of_source, of_target = posteriors.of_source, posteriors.of_target
-        if not of_source.size:
-            source = target = "", Forest.flat([])
-            of_source = of_target = np.zeros((0, 0), np.float32)
-        sides = native.Sentence(source_words, *source), native.Sentence(target_words, *target)
-        yield Evidence(native.Pair(*sides, of_source, of_target), (of_source + of_target) / 2)
-
-
-def _checked(lines: Sequence[str], trees: Iterable[Forest], lang: str) -> Iterator[tuple[str, Forest]]:
-    """Each line with its tree. Another parser's failure, which has no words, becomes the fallback tree."""
-    rest = iter(trees)
-    for number, line in enumerate(lines, 1):
-        tree, words = next(rest, None), split_tokens(line)
-        if tree is None:
-            raise UserError(f"the {lang} text has {len(lines):,} lines but only {number - 1:,} trees")
-        if tree.fallback:
-            tree = Forest.flat(words)
-        if len(tree.words) != len(words):
-            raise UserError(
-                f"the {lang} trees, line {number}: expected a tree over the line's {len(words)} tokens, "
-                f"but it has {len(tree.words)}"
-            )
-        yield line, tree
-    if next(rest, None) is not None:
-        raise UserError(f"the {lang} text has {len(lines):,} lines but more trees")
+def parsed_pairs(
+    texts: Texts, trees: tuple[Iterable[Forest], Iterable[Forest]], languages: Languages
+) -> Iterator[Parsed]:
+    source, target = (
+        paired_with_lines(lines, own, f"the {lang} trees")
+        for lines, own, lang in zip(texts, trees, languages, strict=True)
+    )
+    return zip(source, target, strict=True)

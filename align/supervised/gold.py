@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from f2s.align.links import Accuracy, Link, read_links
 from f2s.align.settings import AlignSettings
-from f2s.align.supervised.evidence import Languages, Texts, gather, parse_lines
+from f2s.align.supervised.evidence import Gatherer, Languages, Texts, parsed_pairs
 from f2s.align.supervised.model import Model
 from f2s.align.supervised.projection import letters, overlaps, project, retokenize
 from f2s.align.supervised.settings import AlignerTrainingSettings
@@ -15,6 +14,7 @@ from f2s.align.supervised.training import Example, fit
 from f2s.errors import UserError
 from f2s.syntax.parser import Parser
 from f2s.text.lines import check_parallel, split_tokens
+from f2s.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def train_aligner(
     parsers: Sequence[Parser],
     retokenized: Texts | None = None,
     settings: AlignerTrainingSettings = AlignerTrainingSettings(),
-    threads: int = 1,
+    workers: Workers = Workers(),
 ) -> tuple[Model, Accuracy]:
     """A model, and its held-out accuracy. `corpus` gives the unsupervised aligner its counts.
 
@@ -72,13 +72,13 @@ def train_aligner(
     corpus = _without(corpus, gold.texts)
     views = [gold.texts] if retokenized == gold.texts else [gold.texts, retokenized]
     examples = [
-        example for view in views for example in _examples(gold, view, corpus, languages, parsers, threads)
+        example for view in views for example in _examples(gold, view, corpus, languages, parsers, workers)
     ]
     if not any(example.links for example in examples):
         raise UserError(
             f"no gold pair with links has {AlignSettings().max_length} tokens or fewer on each side"
         )
-    return fit(examples, languages, settings, threads)
+    return fit(examples, languages, settings, workers)
 
 
 def _without(corpus: Texts, gold: Texts) -> Texts:
@@ -93,12 +93,15 @@ def _without(corpus: Texts, gold: Texts) -> Texts:
 
 
 def _examples(
-    gold: Gold, view: Texts, corpus: Texts, languages: Languages, parsers: Sequence[Parser], threads: int
+    gold: Gold, view: Texts, corpus: Texts, languages: Languages, parsers: Sequence[Parser], workers: Workers
 ) -> Iterator[Example]:
     texts = [*view[0], *corpus[0]], [*view[1], *corpus[1]]
-    trees = parse_lines(parsers[0], view[0], threads), parse_lines(parsers[1], view[1], threads)
-    gathered = gather(texts, trees, languages, AlignSettings(), threads)
-    for number, evidence in enumerate(islice(gathered, len(gold.links))):
+    first, second = (
+        parser.stream(map(split_tokens, lines), workers=workers)
+        for parser, lines in zip(parsers, view, strict=True)
+    )
+    pairs = list(parsed_pairs(view, (first, second), languages))
+    for number, evidence in enumerate(Gatherer(texts, languages, AlignSettings(), workers).gather(0, pairs)):
         if evidence.posterior.size:
             source, target = (
                 overlaps(split_tokens(old[number]), split_tokens(new[number]))

@@ -28,15 +28,13 @@ class Model:
     search_weights: list[list[float]]
     """For a search over the first language's tree, and for one over the second's."""
 
-    def align(
-        self, batch: Sequence[Evidence], side: int, settings: SupervisedSettings, threads: int = 1
-    ) -> list[list[Link]]:
+    def align(self, batch: Sequence[Evidence], side: int, settings: SupervisedSettings) -> list[list[Link]]:
         """Each pair's links, in the order of `languages`, found over the tree of `side`."""
         pairs, beliefs = [evidence.pair for evidence in batch], [evidence.posterior for evidence in batch]
         for number, networks in enumerate(self.rounds):
-            beliefs = native.predict(networks, pairs, beliefs, number == 0, threads)
+            beliefs = native.predict(networks, pairs, beliefs, number == 0)
         scores = [log_odds(belief) + settings.link_bias for belief in beliefs]
-        found = native.search(pairs, scores, side, self.search_weights[side], settings.beam, threads)
+        found = native.search(pairs, scores, side, self.search_weights[side], settings.beam)
         return [links for links, _ in found]
 
     def save(self, path: Path) -> None:

@@ -1,7 +1,6 @@
 """Fitting the networks, and then the search's weights, to gold links."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from f2s.align.supervised.model import Model, log_odds
 from f2s.align.supervised.settings import AlignerTrainingSettings, SupervisedSettings
 from f2s.progress import progress
 from f2s.text.lines import batched
+from f2s.workers import Workers
 
 _BEAM = SupervisedSettings().beam
 _SEARCH_EPOCHS, _SEARCH_BATCH, _SEARCH_RATE = 4, 32, 0.1
@@ -29,7 +29,10 @@ class Example:
 
 
 def fit(
-    examples: Sequence[Example], languages: Languages, settings: AlignerTrainingSettings, threads: int = 1
+    examples: Sequence[Example],
+    languages: Languages,
+    settings: AlignerTrainingSettings,
+    workers: Workers = Workers(),
 ) -> tuple[Model, Accuracy]:
     """The model, and its accuracy where each example is scored by the networks that did not see it.
 
@@ -37,11 +40,11 @@ def fit(
     """
     beliefs, rounds = [example.evidence.posterior for example in examples], []
     for number in progress(range(settings.rounds), "Training the aligner", unit="rounds"):
-        networks, beliefs = _fit_round(examples, beliefs, number, settings, threads)
+        networks, beliefs = _fit_round(examples, beliefs, number, settings, workers)
         rounds.append(networks)
     pairs, scores = [example.evidence.pair for example in examples], list(map(log_odds, beliefs))
-    weights = [_fit_search(examples, scores, side, settings.seed, threads) for side in (0, 1)]
-    found = native.search(pairs, scores, 0, weights[0], _BEAM, threads)
+    weights = [_fit_search(examples, scores, side, settings.seed) for side in (0, 1)]
+    found = native.search(pairs, scores, 0, weights[0], _BEAM)
     held_out = accuracy((links for links, _ in found), (example.links for example in examples))
     return Model(languages, rounds, weights), held_out
 
@@ -51,7 +54,7 @@ def _fit_round(
     beliefs: Sequence[Grid],
     number: int,
     settings: AlignerTrainingSettings,
-    threads: int,
+    workers: Workers,
 ) -> tuple[list[native.Network], list[Grid]]:
     widely = number == 0
     pairs = [example.evidence.pair for example in examples]
@@ -74,17 +77,14 @@ def _fit_round(
         )
 
     # The first round has the most candidates, so it keeps just one network, which is trained on every fold.
-    with ThreadPoolExecutor(threads) as pool:
-        networks = list(pool.map(train_without, range(settings.folds + widely)))
+    networks = list(workers.map(train_without, range(settings.folds + widely)))
     return networks[-1:] if widely else networks, [
-        native.predict([networks[fold]], [pair], [belief], widely, 1)[0]
+        native.predict([networks[fold]], [pair], [belief], widely)[0]
         for fold, pair, belief in zip(folds, pairs, beliefs, strict=True)
     ]
 
 
-def _fit_search(
-    examples: Sequence[Example], scores: Sequence[Grid], side: int, seed: int, threads: int
-) -> list[float]:
+def _fit_search(examples: Sequence[Example], scores: Sequence[Grid], side: int, seed: int) -> list[float]:
     """Ramp loss by AdaGrad: towards a high-scoring alignment with few errors, and away from one with many."""
     costs = [np.full_like(grid, _WRONG) for grid in scores]
     for cost, example in zip(costs, examples, strict=True):
@@ -98,7 +98,7 @@ def _fit_search(
             gradient = np.zeros_like(weights)
             for sign in (1, -1):
                 shifted = [scores[n] - sign * costs[n] for n in batch]
-                found = native.search(pairs, shifted, side, weights.tolist(), _BEAM, threads)
+                found = native.search(pairs, shifted, side, weights.tolist(), _BEAM)
                 gradient += sign * np.sum([features for _, features in found], axis=0)
             squares += gradient**2
             weights = weights + _SEARCH_RATE * gradient / np.sqrt(squares)

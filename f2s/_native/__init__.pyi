@@ -1,0 +1,2 @@
+def stop_threads(stop: bool) -> None:
+    """While this is set, native work raises an error at its next check for Ctrl-C, in any thread."""

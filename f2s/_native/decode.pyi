@@ -15,14 +15,14 @@ class Translations:
     offsets: NDArray[np.int64]
     features: NDArray[np.float64]
     scores: NDArray[np.float64]
-    derivation: list[tuple[str, str, int, int, list[int]]]
-    """The best translation's rules (source, target, begin, end, children), with the top one last."""
+    derivation: list[tuple[str, str, int, int, list[int], list[tuple[int, int]]]]
+    """One translation's rules (source, target, begin, end, children, links), with the top one last."""
 
 class Model:
     features: list[str]
     def __init__(self, table: RuleTable, lm: bytes) -> None: ...
     def match(
-        self, forests: Sequence[Forest], given: Sequence[Mapping[int, Sequence[str]]], threads: int
+        self, forests: Sequence[Forest], given: Sequence[Mapping[int, Sequence[str]]]
     ) -> list[RuleGraph]: ...
     def translate(
         self,
@@ -31,5 +31,5 @@ class Model:
         pop_limit: int,
         width: float,
         count: int,
-        threads: int,
+        explain_last: bool,
     ) -> list[Translations]: ...

@@ -17,3 +17,13 @@ def ribes(
     offsets: NDArray[np.int64],
     references: Sequence[Sequence[str]],
 ) -> NDArray[np.float64]: ...
+def ter(
+    words: Sequence[str],
+    tokens: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    references: Sequence[Sequence[str]],
+) -> NDArray[np.float64]: ...
+def chrf(
+    words: Sequence[str], tokens: NDArray[np.int32], offsets: NDArray[np.int64], references: Sequence[str]
+) -> NDArray[np.float64]:
+    """Neither the words nor the references may hold white space."""

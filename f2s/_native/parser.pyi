@@ -28,7 +28,6 @@ class Parser:
         threshold: float,
         edges_per_word: float,
         is_hidden: Sequence[bool],
-        threads: int,
     ) -> list[Forest]:
         """Each sentence is its words and, for each, keys of the lexicon with weights."""
 

@@ -20,6 +20,7 @@ class RuleCounts:
         variables: int,
         words: int,
     ) -> None: ...
+    def merge(self, other: RuleCounts) -> None: ...
     def score(
         self,
         targets: int,
@@ -34,6 +35,8 @@ class RuleTable:
     @property
     def sources(self) -> int:
         """How many source fragments there are."""
+    @property
+    def features(self) -> list[str]: ...
     def lines(self, source: int) -> list[str]:
         """That fragment's rules, if any, in Travatar's format."""
     def __len__(self) -> int: ...

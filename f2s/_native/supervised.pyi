@@ -33,7 +33,7 @@ class Network:
     def weights(self) -> NDArray[np.float32]: ...
 
 def predict(
-    networks: Sequence[Network], pairs: Sequence[Pair], beliefs: Sequence[_Grid], widely: bool, threads: int
+    networks: Sequence[Network], pairs: Sequence[Pair], beliefs: Sequence[_Grid], widely: bool
 ) -> list[_Grid]:
     """The networks' mean probability for each candidate link, and 0 for the other links."""
 
@@ -43,6 +43,5 @@ def search(
     side: int,
     weights: Sequence[float],
     beam: int,
-    threads: int,
 ) -> list[tuple[list[tuple[int, int]], list[float]]]:
     """Each pair's best links, and their features."""

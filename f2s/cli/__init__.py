@@ -8,6 +8,7 @@ import sys
 
 import typer
 
+from f2s._native import stop_threads
 from f2s.errors import UserError
 
 
@@ -26,7 +27,13 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _interrupt(*_: object) -> None:
+    stop_threads(True)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly when piped to `head`.
     logger = logging.getLogger("f2s")
     logger.addHandler(logging.StreamHandler())

@@ -35,6 +35,7 @@ def align(
     from f2s.align.links import format_links
     from f2s.files import check_output
     from f2s.text.lines import check_parallel, read_lines, write_lines
+    from f2s.workers import Workers
 
     check_output(output, src, trg)
     settings = AlignSettings.from_user(
@@ -42,4 +43,4 @@ def align(
     )
     source, target = list(read_lines(src, encoding)), list(read_lines(trg, encoding))
     check_parallel((src, len(source)), (trg, len(target)))
-    write_lines(output, map(format_links, align_corpus(source, target, settings, threads)))
+    write_lines(output, map(format_links, align_corpus(source, target, settings, Workers(threads))))

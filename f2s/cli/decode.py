@@ -2,18 +2,28 @@
 
 import logging
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads
+from f2s.cli.options import ALL_CORES, Encoding, Input, ListFormat, Lists, ListSize, Output, Threads
 from f2s.decode.settings import MAX_NBEST, SearchSettings
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.rules.settings import RuleSettings
-from f2s.text.lines import batched, check_parallel, name_of, open_output, read_lines, split_tokens
-from f2s.tune.settings import TuneSettings
+from f2s.text.lines import (
+    batched,
+    check_parallel,
+    name_of,
+    open_output,
+    read_lines,
+    split_tokens,
+    write_lines,
+)
+from f2s.tune.settings import Optimiser, TuneSettings
+from f2s.workers import Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -48,6 +58,7 @@ def extract(
     word_backoff: Annotated[
         int, typer.Option(help="The most back-off rules for a word. 0 gives Travatar's rules alone.")
     ] = _RULES.word_backoff,
+    threads: Threads = ALL_CORES,
     languages: Annotated[
         tuple[str, str] | None,
         typer.Option(
@@ -69,7 +80,29 @@ def extract(
             "word_backoff": word_backoff,
         }
     )
-    logger.info("%d rules", extract_rules(trees, trg, align, output, settings, languages, encoding))
+    size = extract_rules(trees, trg, align, output, settings, languages, encoding, Workers(threads))
+    logger.info("%d rules", size)
+
+
+@commands.command()
+def convert_rules(
+    rules: Annotated[
+        Path, typer.Argument(help="Our format if the name ends in .bin, and otherwise Travatar's.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Likewise, unless --moses is given.")],
+    moses: Annotated[bool, typer.Option("--moses", help="Write Moses's tree-to-string format.")] = False,
+) -> None:
+    """Write a rule table in another format."""
+    from f2s.rules import table
+    from f2s.rules.moses import moses_lines
+
+    check_output(output, rules)
+    if moses:
+        loaded = table.load_rules(rules)
+        write_lines(output, moses_lines(loaded))
+        logger.info("%d rules, with the scores %s", len(loaded), " ".join(loaded.features))
+    else:
+        logger.info("%d rules", table.convert_rules(rules, output))
 
 
 @commands.command()
@@ -85,38 +118,43 @@ def decode(
     ] = None,
     pop_limit: PopLimit = _SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
-    nbest: Annotated[int, typer.Option(min=1, max=MAX_NBEST, help="The size of the n-best lists.")] = 1,
-    nbest_out: Annotated[
-        Path | None, typer.Option(help="Write the lists here, in Travatar's format.")
-    ] = None,
+    nbest: ListSize = 1,
+    nbest_out: Lists = None,
+    nbest_format: ListFormat = "travatar",
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Translate trees or forests into tokens."""
     from f2s.decode.decoder import Decoder
     from f2s.decode.files import nbest_lines, read_weights
+    from f2s.decode.nbest import NBestList
     from f2s.progress import progress
-    from f2s.syntax.forests import mend_failures, read_forests
+    from f2s.syntax.forests import Forest, paired_with_lines, read_forests
 
     if nbest > 1 and nbest_out is None:
         raise UserError("--nbest needs --nbest-out, to name the file for the lists")
     check_output(output, input, tokens, rules, lm, weights)
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
-    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), threads)
+    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}))
     forests = read_forests(input, input_format, encoding)
     if tokens:
-        forests = mend_failures(forests, tokens, encoding)
+        forests = (forest for _, forest in paired_with_lines(read_lines(tokens, encoding), forests, tokens))
+
+    def run(shard: list[Forest]) -> list[tuple[Forest, NBestList]]:
+        decoded = decoder.decode(decoder.match(shard), values, nbest)
+        return [(forest, one.nbest) for forest, one in zip(shard, decoded, strict=True)]
+
+    shards = batched(progress(forests, "Decoding", unit="sentences"), 50)
     sentence = fallbacks = lost = 0
     with open_output(output) as best, open_output(nbest_out) if nbest_out else nullcontext() as lists:
-        for batch in batched(progress(forests, "Decoding", unit="sentences"), 50 * threads):
-            fallbacks += sum(forest.fallback for forest in batch)
-            lost += sum(forest.fallback and not forest.words for forest in batch)
-            for decoded in decoder.decode(decoder.match(batch), values, nbest):
-                print(*decoded.nbest.hypothesis(0), file=best)
-                if lists:
-                    print(*nbest_lines(sentence, decoded.nbest, values), sep="\n", file=lists)
-                sentence += 1
+        for forest, found in chain.from_iterable(Workers(threads).map(run, shards)):
+            print(*found.hypothesis(0), file=best)
+            if lists:
+                print(*nbest_lines(sentence, found, values, nbest_format), sep="\n", file=lists)
+            sentence += 1
+            fallbacks += forest.fallback
+            lost += forest.fallback and not forest.words
     logger.info("%d sentences, %d fallback parses", sentence, fallbacks)
     if lost:
         logger.warning(
@@ -136,19 +174,22 @@ def tune(
     weights: Annotated[Path | None, typer.Option(help="The weights to start from.")] = None,
     input_format: InputFormat = "penn",
     metric: Annotated[
-        str, typer.Option(help="bleu, ribes, or a sum such as 0.5*bleu+0.5*ribes.")
+        str, typer.Option(help="bleu, ribes, chrf, ter, length, or a sum such as 0.5*bleu+0.5*ribes.")
     ] = _TUNE.metric,
+    optimiser: Annotated[
+        Optimiser, typer.Option(help="How weights are found for the lists.")
+    ] = _TUNE.optimiser,
     iterations: Annotated[
         int, typer.Option(help="The most times that the input is decoded.")
     ] = _TUNE.iterations,
     nbest: Annotated[int, typer.Option(max=MAX_NBEST, help="The size of the n-best lists.")] = _TUNE.nbest,
-    seed: Annotated[int, typer.Option(help="Seeds the random points and directions.")] = _TUNE.seed,
+    seed: Annotated[int, typer.Option(help="Seeds the optimiser.")] = _TUNE.seed,
     pop_limit: PopLimit = _TUNING_SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Tune the decoder's weights by MERT, on trees or forests."""
+    """Tune the decoder's weights, on trees or forests."""
     from f2s.decode.decoder import Decoder
     from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
     from f2s.experiment.tuning import tune_decoder
@@ -156,7 +197,7 @@ def tune(
 
     check_output(output, input, rules, lm, weights, *ref)
     settings = TuneSettings.from_user(
-        {"metric": metric, "iterations": iterations, "nbest": nbest, "seed": seed}
+        {"metric": metric, "optimiser": optimiser, "iterations": iterations, "nbest": nbest, "seed": seed}
     )
     search = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam})
     initial = read_weights(weights) if weights else INITIAL_WEIGHTS
@@ -164,6 +205,11 @@ def tune(
     texts = [list(map(split_tokens, read_lines(path, encoding))) for path in ref]
     check_parallel((name_of(input), len(forests)), *zip(ref, map(len, texts), strict=True))
     result = tune_decoder(
-        Decoder(rules, lm, search, threads), forests, list(zip(*texts, strict=True)), initial, settings
+        Decoder(rules, lm, search),
+        forests,
+        list(zip(*texts, strict=True)),
+        initial,
+        settings,
+        Workers(threads),
     )
     write_weights(output, result.weights)

@@ -7,15 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from f2s.cli.options import ALL_CORES, NoRerank, Threads, Tokenized
+from f2s.cli.options import ALL_CORES, Assignments, NoRerank, Output, Scheduler, Threads, Tokenized
+from f2s.errors import UserError
+from f2s.text.lines import read_lines, write_lines
+from f2s.workers import Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
-
-Assignments = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change a setting. Repeat it for more."),
-]
 
 
 def _prefix(help: str) -> Any:
@@ -25,7 +23,8 @@ def _prefix(help: str) -> Any:
 @commands.command()
 def train(
     config: Annotated[
-        Path | None, typer.Argument(help="A TOML file of settings, which the options override.")
+        Path | None,
+        typer.Argument(help="A TOML file, or an experiment's folder. The options override its settings."),
     ] = None,
     src: Annotated[str | None, typer.Option(help="The source language: en, ja or zh.")] = None,
     trg: Annotated[str | None, typer.Option(help="The target language.")] = None,
@@ -45,8 +44,17 @@ def train(
     threads: Threads = ALL_CORES,
     assignments: Assignments = None,
     until: Annotated[str | None, typer.Option(metavar="STAGE", help="Stop after this stage.")] = None,
+    stage: Annotated[
+        str | None,
+        typer.Option("--stage", metavar="STAGE", help="Run only this stage, and those that it needs."),
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Run that stage even if nothing has changed.")
+    ] = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train, tune and test a system. Run again, it repeats only what has changed."""
+    from f2s.cluster import connect
     from f2s.experiment.config import load_config
     from f2s.experiment.corpus import CorpusSettings
     from f2s.experiment.run import run_experiment
@@ -56,8 +64,11 @@ def train(
         **{"tokenized": tokenized, "no_rerank": no_rerank, "encoding": encoding},
     }
     settings = load_config(config, {key: value for key, value in options.items() if value}, assignments or ())
-    corpora = (*settings.corpora, *(CorpusSettings(dictionary=path) for path in dictionary or ()))
-    _print_scores(run_experiment(settings.model_copy(update={"corpora": corpora}), threads, until))
+    named = {corpus.dictionary.resolve() for corpus in settings.corpora if corpus.dictionary}
+    further = (CorpusSettings(dictionary=path) for path in dictionary or () if path.resolve() not in named)
+    settings = settings.model_copy(update={"corpora": (*settings.corpora, *further)})
+    with connect(scheduler, settings.out / "work", threads) as workers:
+        _print_scores(run_experiment(settings, workers, until, stage, again))
 
 
 @commands.command()
@@ -71,7 +82,6 @@ def demo(
     from f2s.experiment.config import load_config
     from f2s.experiment.demo import write_demo_corpus
     from f2s.experiment.run import claim_folder, run_experiment
-    from f2s.text.lines import read_lines, write_lines
 
     data = out / "data"
     corpora = {name: data / name for name in ("train", "dev", "test")}
@@ -80,7 +90,7 @@ def demo(
     )
     with claim_folder(out):
         write_demo_corpus(data)
-    results = run_experiment(config, threads)
+    results = run_experiment(config, Workers(threads))
     rows = zip(*map(read_lines, (data / "test.en", out / "test.ja", data / "test.ja")), strict=True)
     samples = islice((row for row in rows if 4 <= len(row[0].split()) <= 12), 8)
     write_lines(None, ("source     {}\nf2s        {}\nreference  {}\n".format(*row) for row in samples))
@@ -88,12 +98,50 @@ def demo(
     logger.info("\nOpen %s, or translate with: f2s translate %s", out / "report.html", out / "model")
 
 
-def _print_scores(results: dict[str, Any]) -> None:
-    from f2s.experiment.report import systems
+@commands.command()
+def status(
+    experiment: Annotated[Path, typer.Argument(help="An experiment's folder, or its TOML file.")],
+    assignments: Assignments = None,
+) -> None:
+    """Show each stage's state, and the time and peak memory of its last run."""
+    from tabulate import tabulate
 
-    for title, scores in systems(results).items():
-        print(
-            "{:18} BLEU {bleu:5.2f}  RIBES {ribes:5.2f}  length ratio {length_ratio:.3f}".format(
-                title, **scores
+    from f2s.experiment.config import load_config
+    from f2s.experiment.results import COSTS
+    from f2s.experiment.status import stage_states
+
+    rows = [
+        [name, *((record or {}).get(cost) for cost in COSTS), state]
+        for name, state, record in stage_states(load_config(experiment, {}, assignments or ()))
+    ]
+    write_lines(
+        None, [tabulate(rows, ["Stage", "Seconds", "CPU seconds", "Peak MB", "State"], floatfmt=".1f")]
+    )
+
+
+@commands.command()
+def config(
+    src: Annotated[str, typer.Option(help="The source language: en, ja or zh.")] = "ja",
+    trg: Annotated[str, typer.Option(help="The target language.")] = "en",
+    output: Output = None,
+) -> None:
+    """Write a settings file for f2s train, with every default and what it means."""
+    from f2s.experiment.template import template
+
+    if output and output.is_file():
+        raise UserError(f"{output} exists: name a new file")
+    write_lines(output, template(src, trg))
+
+
+def _print_scores(results: dict[str, Any]) -> None:
+    from f2s.experiment.results import scores_by_set
+
+    for name, systems in scores_by_set(results).items():
+        if results["tests"]:
+            print(name)
+        for title, scores in systems.items():
+            print(
+                "{:18} BLEU {bleu:5.2f}  RIBES {ribes:5.2f}  length ratio {length_ratio:.3f}".format(
+                    title, **scores
+                )
             )
-        )

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from f2s.decode.settings import MAX_NBEST, NBestFormat
+
 ALL_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 Threads = Annotated[int, typer.Option(min=1, help="Number of threads.")]
@@ -16,3 +18,13 @@ Tokenized = Annotated[
 Input = Annotated[Path | None, typer.Option("--input", "-i", help="Read this file, not standard input.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this file, not standard output.")]
 NoRerank = Annotated[bool, typer.Option("--no-rerank", help="Leave out the neural reranker.")]
+ListSize = Annotated[int, typer.Option("--nbest", min=1, max=MAX_NBEST, help="The size of the n-best lists.")]
+Lists = Annotated[Path | None, typer.Option("--nbest-out", help="Write the n-best lists here.")]
+ListFormat = Annotated[NBestFormat, typer.Option("--nbest-format", help="The order of their columns.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change a setting. Repeat it for more."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run shards on this Dask scheduler's workers.")
+]

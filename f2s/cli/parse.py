@@ -13,13 +13,13 @@ from f2s.errors import UserError
 from f2s.files import check_output, check_output_folder
 from f2s.progress import progress
 from f2s.syntax.settings import GrammarSettings, ParseSettings
-from f2s.text.lines import batched, read_lines, split_tokens
+from f2s.text.lines import read_lines, split_tokens
+from f2s.workers import Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
 
 _PARSE, _GRAMMAR = ParseSettings(), GrammarSettings()
-_BATCH = 500
 
 
 @commands.command()
@@ -69,10 +69,11 @@ def parse(
     failed: Counter[bool] = Counter()
 
     def parses() -> Iterator[Forest]:
-        for batch in batched(progress(sentences, "Parsing"), _BATCH):
-            for forest in parser.parse(batch, forests=format == "egret", threads=threads):
-                failed[forest.fallback] += 1
-                yield forest
+        for forest in parser.stream(
+            progress(sentences, "Parsing"), forests=format == "egret", workers=Workers(threads)
+        ):
+            failed[forest.fallback] += 1
+            yield forest
 
     write_forests(output, parses(), format)
     if failed[True]:

@@ -14,7 +14,8 @@ from f2s.cli.options import ALL_CORES, Encoding, Output, Threads
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.text.languages import check_script
-from f2s.text.lines import check_parallel, count_parallel_lines, read_lines, write_lines
+from f2s.text.lines import check_parallel, count_parallel_lines, read_lines, split_tokens, write_lines
+from f2s.workers import Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -54,7 +55,6 @@ def align_supervised(
     """Align words with syntax and a model of gold links, and print Pharaoh links: source-target, from 0."""
     from f2s.align.links import format_links
     from f2s.align.supervised import aligner
-    from f2s.align.supervised.evidence import parse_lines
     from f2s.align.supervised.model import SHIPPED_MODEL
     from f2s.syntax.forests import read_forests
     from f2s.syntax.parser import Parser
@@ -67,14 +67,14 @@ def align_supervised(
     source_trees, target_trees = (
         read_forests(path, "penn", encoding)
         if path
-        else parse_lines(Parser.for_language(lang), lines, threads)
+        else Parser.for_language(lang).stream(map(split_tokens, lines), workers=Workers(threads))
         for path, lang, lines in zip((src_trees, trg_trees), (src, trg), texts, strict=True)
     )
     for path in filter(None, (src_trees, trg_trees)):
         if path.is_file():  # A pipe can be read only once.
             check_parallel((source, len(texts[0])), (path, count_parallel_lines(path, encoding=encoding)))
     links = aligner.align_supervised(
-        *texts, source_trees, target_trees, (src, trg), unsupervised, model, threads, settings
+        *texts, source_trees, target_trees, (src, trg), unsupervised, model, Workers(threads), settings
     )
     write_lines(output, map(format_links, links))
 
@@ -129,7 +129,7 @@ def train_aligner(
         [Parser.load(folder) for folder in grammars],
         other if retokenized else None,
         settings,
-        threads,
+        Workers(threads),
     )
     model.save(output)
     logger.info("Held out in training: %s", held_out)

@@ -3,13 +3,15 @@
 import logging
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Encoding, Input, NoRerank, Output, Threads
-from f2s.cli.unknown import report_removals
+from f2s.cli.options import ALL_CORES, Encoding, ListFormat, Lists, ListSize, NoRerank, Output, Threads
+from f2s.errors import UserError
+from f2s.files import check_output
 from f2s.rerank.settings import DeviceName
+from f2s.text.lines import COMPRESSED
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -17,9 +19,26 @@ logger = logging.getLogger(__name__)
 
 @commands.command()
 def translate(
-    model: Annotated[Path, typer.Argument(help="A model's folder: DIR/model after f2s train --out DIR.")],
-    input: Input = None,
+    model: Annotated[Path, typer.Argument(help="DIR/model after f2s train --out DIR, or a travatar.ini.")],
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Option("--input", "-i", help="Read this file, not standard input. Repeat it for more."),
+    ] = None,
     output: Output = None,
+    out_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a file here for each input: a.ja gives DIR/a.en."),
+    ] = None,
+    format: Annotated[
+        Literal["text", "jsonl"], typer.Option(help="jsonl adds scores, word alignments and derivations.")
+    ] = "text",
+    nbest: ListSize = 1,
+    nbest_out: Lists = None,
+    nbest_format: ListFormat = "travatar",
+    input_format: Annotated[
+        Literal["text", "penn", "egret"] | None,
+        typer.Option(help="Text, or another parser's trees or forests. The default is the model's own."),
+    ] = None,
     threads: Threads = ALL_CORES,
     no_rerank: NoRerank = False,
     glossary: Annotated[
@@ -29,25 +48,61 @@ def translate(
     device: Annotated[DeviceName, typer.Option(help="Where the reranker runs.")] = "auto",
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Translate text, line for line."""
-    from f2s.experiment.translator import Translator
-    from f2s.files import check_output
-    from f2s.progress import progress
+    """Translate text, line for line. After an interruption, the same command goes on where it stopped."""
     from f2s.text.dictionaries import read_glossary
-    from f2s.text.lines import open_output, read_lines
+    from f2s.translate.batch import Batch, Formats
+    from f2s.translate.translator import Translator, open_model
+    from f2s.workers import Workers
 
-    check_output(output, input, glossary, *model.rglob("*"))
-    terms = dict(read_glossary(glossary, encoding)) if glossary else None
-    translator = Translator.load(model, threads=threads, rerank=not no_rerank, device=device, glossary=terms)
-    start, lines, unknown, fallbacks = time.perf_counter(), 0, 0, 0
-    with open_output(output) as file:
-        for translation in progress(translator.stream(read_lines(input, encoding)), "Translating"):
-            print(translation.text, file=file, flush=output is None)
-            lines += 1
-            report_removals(lines, translation.removed)
-            unknown += len(translation.unknown)
-            fallbacks += translation.fallbacks
-    seconds = time.perf_counter() - start
+    if nbest > 1 and not nbest_out and format != "jsonl":
+        raise UserError("--nbest needs --nbest-out, to name the file for the lists, or --format jsonl")
+    opened = open_model(model)
+    languages = (opened.manifest.src, opened.manifest.trg) if opened.manifest else None
+    jobs = _jobs(inputs or [], output, out_dir, languages, format)
+    outputs = [path for path in (*(path for _, path in jobs), nbest_out) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UserError("two outputs would have the same name: rename an input, or --nbest-out")
+    for path in outputs:
+        check_output(path, *inputs or (), glossary, *opened.files)
+    for path in inputs or ():
+        if not path.exists():
+            raise UserError(f"cannot read {path}: no such file")
+
+    terms = dict(read_glossary(glossary, encoding, languages)) if glossary else None
+    translator = Translator(opened, Workers(threads), not no_rerank, device, terms)
+    batch = Batch(translator, Formats(input_format or opened.input, encoding, format, nbest, nbest_format))
+    start = time.perf_counter()
+    batch.run(jobs, nbest_out)
+    seconds, counts = time.perf_counter() - start, batch.counts
     logger.info(
-        "%d lines in %.1f s, %d unknown words, %d fallback parses", lines, seconds, unknown, fallbacks
+        "%d lines%s in %.1f s, %.1f a second, %d unknown words, %d fallback parses",
+        *(
+            counts["lines"],
+            f" ({counts['resumed']} from an earlier run)" if counts["resumed"] else "",
+            seconds,
+        ),
+        *((counts["lines"] - counts["resumed"]) / seconds, counts["unknown"], counts["fallbacks"]),
     )
+    if counts["lost"]:
+        logger.warning(
+            "%d lines are empty, since (()) has no words to translate: give a flat tree", counts["lost"]
+        )
+
+
+def _jobs(
+    inputs: list[Path],
+    output: Path | None,
+    folder: Path | None,
+    languages: tuple[str, str] | None,
+    format: str,
+) -> list[tuple[list[Path | None], Path | None]]:
+    if not folder:
+        return [([*inputs] or [None], output)]
+    if output or not inputs:
+        raise UserError("--out-dir takes the place of -o, and needs input files named with -i")
+    src, trg = languages or ("", "out")
+    plain = (path.stem if path.suffix in COMPRESSED else path.name for path in inputs)
+    names = (
+        f"{name.removesuffix(f'.{src}')}.{trg}" + (".jsonl" if format == "jsonl" else "") for name in plain
+    )
+    return [([path], folder / name) for path, name in zip(inputs, names, strict=True)]

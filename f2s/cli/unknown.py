@@ -1,6 +1,5 @@
 """f2s train-unknown, f2s preprocess and f2s postprocess"""
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,6 @@ from f2s.errors import UserError
 from f2s.unknown.settings import UnknownSettings
 
 commands = typer.Typer()
-logger = logging.getLogger(__name__)
 
 Source = Annotated[str, typer.Option(help="The source language: en, ja or zh.")]
 Target = Annotated[str, typer.Option(help="The target language.")]
@@ -92,6 +90,7 @@ def postprocess(
     from f2s.text.lines import open_output, read_lines
     from f2s.unknown.lexicon import Lexicon, single_words
     from f2s.unknown.postprocess import postprocess_line
+    from f2s.unknown.removal import report_removals
     from f2s.unknown.words import UnknownWords
 
     _check_languages(src, trg)
@@ -107,12 +106,7 @@ def postprocess(
         for number, line in enumerate(read_lines(input, encoding), 1):
             text, removed = postprocess_line(line, steps)
             print(text, file=file)
-            report_removals(number, removed)
-
-
-def report_removals(line: int, words: list[str]) -> None:
-    if words:
-        logger.warning("line %d: removed %s", line, " ".join(words))
+            report_removals(number, removed, input)
 
 
 def _check_languages(src: str, trg: str) -> None:

@@ -1,32 +1,30 @@
 #include "f2s/native/binding.hpp"
 
 #include "f2s/decode/kbest.hpp"
-#include "f2s/native/parallel.hpp"
 
 namespace f2s {
 namespace {
 
 std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests,
-                                 const std::vector<Given>& given, int threads) {
-  std::vector<RuleGraph> graphs(forests.size());
-  parallel_for(forests.size(), threads,
-               [&](size_t i, int) { graphs[i] = match_rules(*model.table, *forests[i], given.at(i)); });
+                                 const std::vector<Given>& given) {
+  std::vector<RuleGraph> graphs;
+  for (size_t i = 0; i < forests.size(); ++i)
+    graphs.push_back(match_rules(*model.table, *forests[i], given.at(i)));
   return graphs;
 }
 
 std::vector<Translations> translate_all(const Model& model, const std::vector<const RuleGraph*>& graphs,
                                         const std::vector<double>& weights, int pop_limit, double width,
-                                        size_t count, int threads) {
-  if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1 || threads < 1)
+                                        size_t count, bool explain_last) {
+  if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1)
     throw std::invalid_argument("expected a weight for each feature, and positive limits");
-  for (const RuleGraph* graph : graphs)
+  Options options(model, weights);
+  std::vector<Translations> results;
+  for (const RuleGraph* graph : graphs) {
     if (graph->table != model.table.get())
       throw std::invalid_argument("the graph was matched by another model");
-  std::vector<Options> options(threads, Options(model, weights));
-  std::vector<Translations> results(graphs.size());
-  parallel_for(graphs.size(), threads, [&](size_t i, int worker) {
-    results[i] = translate(*graphs[i], options[worker], {pop_limit, width}, count);
-  });
+    results.push_back(translate(*graph, options, {pop_limit, width}, count, explain_last));
+  }
   return results;
 }
 
@@ -48,16 +46,17 @@ const Submodule submodule("decode", [](py::module_& module) {
       .def_property_readonly("derivation", [](const Translations& self) {
         py::list rules;
         for (const auto& rule : self.derivation)
-          rules.append(py::make_tuple(rule.source, rule.target, rule.begin, rule.end, rule.children));
+          rules.append(
+              py::make_tuple(rule.source, rule.target, rule.begin, rule.end, rule.children, rule.links));
         return rules;
       });
 
   py::class_<Model>(module, "Model")
       .def(py::init<std::shared_ptr<RuleTable>, std::string>(), "table"_a, "lm"_a, ReleaseGil())
       .def_readonly("features", &Model::features)
-      .def("match", &match_all, "forests"_a, "given"_a, "threads"_a, ReleaseGil())
+      .def("match", &match_all, "forests"_a, "given"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
-           "threads"_a, ReleaseGil());
+           "explain_last"_a, ReleaseGil());
 });
 
 }  // namespace

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
-from f2s._native.decode import Model, RuleGraph
+from f2s._native.decode import Model, RuleGraph, Translations
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
@@ -29,6 +30,8 @@ class Application:
     """The source words covered, with `end` excluded."""
     children: list[int]
     """For each variable, the place in the derivation of the rule that fills it."""
+    links: list[tuple[int, int]]
+    """Between the rule's own words, as places in the sentence and in its translation."""
 
 
 @dataclass(frozen=True)
@@ -40,39 +43,50 @@ class Decoded:
 
 
 class Decoder:
-    def __init__(
-        self, rules: Path, lm: Path, settings: SearchSettings | None = None, threads: int = 1
-    ) -> None:
+    def __init__(self, rules: Path, lm: Path, settings: SearchSettings = SearchSettings()) -> None:
         """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary."""
-        self.settings = settings or SearchSettings()
-        self.threads = threads
+        self.settings, self._files = settings, (rules.resolve(), lm.resolve())
         self._model = _load_model(load_rules(rules), lm)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, Path, SearchSettings]]:
+        return type(self), (*self._files, self.settings)
+
     def match(self, forests: Sequence[Forest], given: Sequence[Given] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
-        return self._model.match(forests, given or [{}] * len(forests), self.threads)
+        return self._model.match(forests, given or [{}] * len(forests))
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""
-        vector = [weights.get(name, 0.0) for name in self.features]
-        # The beam follows the scale of the weights.
-        unit = abs(weights.get("lm", 0.0)) or max(map(abs, vector))
-        found = self._model.translate(
-            graphs, vector, self.settings.pop_limit, self.settings.beam * unit, nbest, self.threads
-        )
         return [
             Decoded(
                 NBestList(
-                    one.words, one.tokens, one.offsets, self.features, one.features.reshape(-1, len(vector))
+                    one.words,
+                    one.tokens,
+                    one.offsets,
+                    self.features,
+                    one.features.reshape(-1, len(self.features)),
                 ),
                 float(one.scores[0]),
                 [Application(*rule) for rule in one.derivation],
             )
-            for one in found
+            for one in self._translate(graphs, weights, nbest, explain_last=False)
         ]
+
+    def explain(self, graph: RuleGraph, weights: Weights, rank: int) -> list[Application]:
+        """The derivation of the translation at this place in its list, from 0."""
+        (found,) = self._translate([graph], weights, rank + 1, explain_last=True)
+        return [Application(*rule) for rule in found.derivation]
+
+    def _translate(
+        self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int, explain_last: bool
+    ) -> list[Translations]:
+        vector = [weights.get(name, 0.0) for name in self.features]
+        # The beam follows the scale of the weights.
+        width = self.settings.beam * (abs(weights.get("lm", 0.0)) or max(map(abs, vector)))
+        return self._model.translate(graphs, vector, self.settings.pop_limit, width, nbest, explain_last)
 
 
 def _load_model(table: RuleTable, lm: Path) -> Model:

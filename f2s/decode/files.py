@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from f2s.decode.nbest import NBestList, Weights
+from f2s.decode.settings import NBestFormat
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
@@ -24,8 +25,13 @@ _MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|
 
 def read_weights(path: Path) -> dict[str, float]:
     """Read a `name=value` line for each feature."""
+    return parse_weights(enumerate(read_lines(path), 1), path)
+
+
+def parse_weights(lines: Iterable[tuple[int, str]], path: Path) -> dict[str, float]:
+    """Each line comes with its number in the file."""
     weights: dict[str, float] = {}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in lines:
         if line.strip():
             name, _, value = (part.strip() for part in line.rpartition("="))
             with located(path, number):
@@ -43,13 +49,23 @@ def write_weights(path: Path | None, weights: Weights) -> None:
     write_lines(path, (f"{name}={float(value)!r}" for name, value in sorted(weights.items())))
 
 
-def nbest_lines(sentence: int, nbest: NBestList, weights: Weights) -> Iterator[str]:
-    """Travatar's form: sentence number ||| text ||| score ||| features."""
+def nbest_line(
+    sentence: int, text: str, score: float, features: Mapping[str, float], format: NBestFormat
+) -> str:
+    """Travatar has the score before the features, and leaves out those that are 0. Moses lists them all."""
+    if format == "moses":
+        values = " ".join(f"{name}= {value:.8g}" for name, value in sorted(features.items()))
+        return f"{sentence} ||| {text} ||| {values} ||| {score:.8g}"
+    values = " ".join(f"{name}={value:.8g}" for name, value in sorted(features.items()) if value)
+    return f"{sentence} ||| {text} ||| {score:.8g} ||| {values}"
+
+
+def nbest_lines(
+    sentence: int, nbest: NBestList, weights: Weights, format: NBestFormat = "travatar"
+) -> Iterator[str]:
     for index, (score, values) in enumerate(zip(nbest.scores(weights), nbest.features.tolist(), strict=True)):
-        features = " ".join(
-            f"{name}={value:.8g}" for name, value in sorted(zip(nbest.names, values, strict=True)) if value
-        )
-        yield f"{sentence} ||| {' '.join(nbest.hypothesis(index))} ||| {score:.8g} ||| {features}"
+        features = dict(zip(nbest.names, values, strict=True))
+        yield nbest_line(sentence, " ".join(nbest.hypothesis(index)), score, features, format)
 
 
 def read_nbest(path: Path | None, encoding: str = "utf-8") -> Iterator[NBestList]:

@@ -28,7 +28,7 @@ class KBest {
         width_(model.features.size()),
         lists_(chart.items.size()) {}
 
-  Translations best(size_t count) {
+  Translations best(size_t count, bool explain_last) {
     const uint32_t goal = chart_.items.size() - 1;
     for (uint32_t rank = 0; rank < count && reach(goal, rank); ++rank) {
       check_interrupt();
@@ -37,8 +37,9 @@ class KBest {
       write(goal, rank, &out_.features[rank * width_]);
       out_.offsets.push_back(out_.tokens.size());
     }
-    const Derivation& top = lists_[goal]->found[0];
-    describe(top.step->items[0], top.ranks[0]);
+    const Derivation& top = lists_[goal]->found[explain_last ? out_.scores.size() - 1 : 0];
+    int written = 0;
+    describe(top.step->items[0], top.ranks[0], written);
     return std::move(out_);
   }
 
@@ -143,12 +144,13 @@ class KBest {
     }
   }
 
-  int describe(uint32_t item, uint32_t rank) {
+  // `written` counts the target words to the left.
+  int describe(uint32_t item, uint32_t rank, int& written) {
     const Derivation& derivation = lists_[item]->found[rank];
     const Chart::Step& step = *derivation.step;
     const RuleGraph::Node& node = node_of(item);
-    Translations::Application rule{
-        "", write_target(out_.words, symbols(step, item)), node.begin, node.end, {}};
+    Translations::Application rule{"", write_target(out_.words, symbols(step, item)), node.begin, node.end,
+                                   std::vector<int>(step.arity())};
     if (step.edge->kind == RuleGraph::kRules) {
       rule.source = write_source(table_, step.edge->source).text;
     } else if (step.edge->kind == RuleGraph::kCopy) {
@@ -159,10 +161,38 @@ class KBest {
         rule.source += " x" + std::to_string(i) + ':' + graph_.nodes[step.edge->tails[i]].label;
       rule.source += " )";
     }
-    for (int i = 0; i < step.arity(); ++i)
-      rule.children.push_back(describe(step.items[i], derivation.ranks[i]));
+    std::vector<int> places;
+    for (uint32_t symbol : symbols(step, item)) {
+      const uint32_t i = target::variable_index(symbol);
+      if (target::is_variable(symbol))
+        rule.children[i] = describe(step.items[i], derivation.ranks[i], written);
+      else
+        places.push_back(written++);
+    }
+    rule.links = links(step, node, places);
     out_.derivation.push_back(std::move(rule));
     return out_.derivation.size() - 1;
+  }
+
+  // Given the places of the step's own target words.
+  std::vector<std::pair<int, int>> links(const Chart::Step& step, const RuleGraph::Node& node,
+                                         const std::vector<int>& places) const {
+    std::vector<std::pair<int, int>> links;
+    if (step.edge->kind != RuleGraph::kRules) {
+      for (int place : places) links.emplace_back(node.begin, place);
+      return links;
+    }
+    std::vector<int> words;
+    for (int at = node.begin, i = 0; at < node.end;) {
+      if (i < step.arity() && at == graph_.nodes[step.edge->tails[i]].begin)
+        at = graph_.nodes[step.edge->tails[i++]].end;
+      else
+        words.push_back(at++);
+    }
+    for (uint32_t pair : table_.links(step.option->rule))
+      if (link::source(pair) < words.size() && link::target(pair) < places.size())
+        links.emplace_back(words[link::source(pair)], places[link::target(pair)]);
+    return links;
   }
 
   const RuleGraph::Node& node_of(uint32_t item) const { return graph_.nodes[chart_.items[item].node]; }
@@ -178,11 +208,12 @@ class KBest {
 
 }  // namespace
 
-Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count) {
+Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count,
+                       bool explain_last) {
   if (graph.nodes.empty()) return {{}, {}, {0, 0}, std::vector<double>(options.weights.size()), {0}, {}};
   options.trim();
   const Chart chart = search(graph, options, beam);
-  return KBest(graph, options.model, chart).best(count);
+  return KBest(graph, options.model, chart).best(count, explain_last);
 }
 
 }  // namespace f2s

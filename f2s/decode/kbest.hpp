@@ -17,6 +17,8 @@ struct Translations {
     std::string source, target;  // In Travatar's notation.
     int begin, end;
     std::vector<int> children;  // For each variable, the application that fills it.
+    std::vector<std::pair<int, int>>
+        links;  // Of its own words, as places in the sentence and the translation.
   };
 
   Vocabulary words;
@@ -24,10 +26,12 @@ struct Translations {
   std::vector<int64_t> offsets{0};
   std::vector<double> features;
   std::vector<double> scores;           // As search added them up.
-  std::vector<Application> derivation;  // Of the best translation, with its top rule last.
+  std::vector<Application> derivation;  // Of one translation, with its top rule last.
 };
 
 // Gives at least one translation and at most `count`. An empty sentence has one, which is empty.
-Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count);
+// The derivation is that of the last of them or, unless `explain_last`, of the first.
+Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count,
+                       bool explain_last);
 
 }  // namespace f2s

@@ -48,3 +48,32 @@ class NBestList:
         """A feature with no weight counts for nothing."""
         vector: NDArray[np.float64] = np.array([weights.get(name, 0.0) for name in self.names])
         return self.features @ vector
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Some of a list's hypotheses, best first."""
+
+    ranks: NDArray[np.int64]
+    """Their places in the list."""
+    scores: NDArray[np.float64]
+    added: Mapping[str, NDArray[np.float64]]
+    """Features that the list lacks."""
+
+    @classmethod
+    def of(cls, nbest: NBestList, weights: Weights) -> "Ranking":
+        """The list's own order."""
+        return cls(np.arange(len(nbest)), nbest.scores(weights), {})
+
+    def without_empty(self, nbest: NBestList) -> "Ranking":
+        """Unless all are empty."""
+        kept = np.diff(nbest.offsets)[self.ranks] > 0
+        if not kept.any():
+            return self
+        return Ranking(
+            self.ranks[kept], self.scores[kept], {k: values[kept] for k, values in self.added.items()}
+        )
+
+    def features(self, at: int, nbest: NBestList) -> dict[str, float]:
+        own = dict(zip(nbest.names, nbest.features[self.ranks[at]].tolist(), strict=True))
+        return own | {name: float(values[at]) for name, values in self.added.items()}

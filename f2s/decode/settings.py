@@ -1,8 +1,10 @@
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
 from f2s.settings import Settings
+
+NBestFormat = Literal["travatar", "moses"]
 
 MAX_POP_LIMIT = 1_000_000
 MAX_NBEST = 100_000

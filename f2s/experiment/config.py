@@ -1,9 +1,12 @@
 """An experiment's settings, from a TOML file and the command line."""
 
+import json
+import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,18 +14,24 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
-from f2s.experiment.corpus import KINDS, CorpusSettings
-from f2s.experiment.model import Language
+from f2s.experiment.corpus import KINDS, CorpusSettings, HeldOutSettings
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
 from f2s.rules.settings import RuleSettings
 from f2s.settings import Settings
 from f2s.syntax.settings import ParseSettings
-from f2s.text.lines import read_lines
+from f2s.text.lines import read_lines, write_lines
+from f2s.translate.model import Language
 from f2s.tune.settings import TuneSettings
 from f2s.unknown.settings import UnknownSettings
 
-_PATHS = ("train", "dev", "test", "out", "grammar", "aligner_model", *KINDS)
+_PATHS = {"train", "dev", "test", "tests", "given", "out", "grammar", "aligner_model", *KINDS}
+"""The keys under which every string is a path."""
+
+SAVED = "work/config.json"
+"""Where an experiment's folder keeps the settings of its last run."""
+
+Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
 
 
 class DataSettings(Settings):
@@ -34,26 +43,51 @@ class DataSettings(Settings):
     """With several corpora for the language model, mix a model of each. Otherwise their text is joined."""
 
 
+class GivenSettings(Settings):
+    trees: Path | None = None
+    """Your own Penn trees of the training source, in place of the stage parse."""
+    links: Path | None = None
+    """Pharaoh links, source-target, in place of align."""
+    lm: Path | None = None
+    """An ARPA file or a KenLM binary, in place of lm."""
+    rules: Path | None = None
+    """A rule table, ours or Travatar's, in place of extract."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for _, path in self if path]
+
+
 class Config(Settings):
     src: Language
+    """en, ja or zh."""
     trg: Language
     train: Path | None = None
-    dev: Path
-    test: Path | None = None
     """A corpus is a prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
+    dev: HeldOutSettings
+    """The corpus to tune on: a prefix, or a table with the keys of [tests.NAME]."""
+    test: HeldOutSettings | None = None
+    """The corpus to translate and score, likewise."""
     out: Path
+    """The experiment's folder."""
     tokenized: bool = False
     """The text is already split at spaces, and is left so."""
     encoding: str = "utf-8"
+    """Of the corpora. Output is always UTF-8."""
     grammar: Path | None = None
     """A grammar of ours or Egret's, in place of the one that comes with f2s."""
     aligner: Literal["unsupervised", "supervised"] = "unsupervised"
+    """unsupervised, or supervised."""
     aligner_model: Path | None = None
     """A model from f2s train-aligner, in place of the one for Japanese and English that comes with f2s."""
     no_rerank: bool = False
+    """Train no neural models."""
     corpora: tuple[CorpusSettings, ...] = ()
-    """Further training data, after `train`."""
+    """Further training data, after `train`. Repeat the table for more."""
+    tests: dict[Name, HeldOutSettings] = Field(default_factory=dict)
+    """Further test sets. Repeat the table for more."""
 
+    given: GivenSettings = GivenSettings()
     data: DataSettings = DataSettings()
     parse: ParseSettings = ParseSettings()
     align: AlignSettings = AlignSettings()
@@ -73,6 +107,19 @@ class Config(Settings):
     def training(self) -> tuple[CorpusSettings, ...]:
         return (CorpusSettings(pairs=self.train), *self.corpora) if self.train else self.corpora
 
+    @property
+    def is_supervised(self) -> bool:
+        return self.aligner == "supervised"
+
+    def select(self, *names: str) -> dict[str, Any]:
+        """Sections or single settings, such as lm or tune.metric."""
+        return {name: attrgetter(name)(self) for name in names}
+
+    def save(self, path: Path) -> None:
+        """With absolute paths, and without the defaults."""
+        values = self.model_dump(exclude_unset=True)
+        write_lines(path, [json.dumps(values, indent=2, default=os.path.abspath)])
+
     @model_validator(mode="after")
     def _has_two_languages(self) -> Self:
         if self.src == self.trg:
@@ -81,18 +128,36 @@ class Config(Settings):
 
 
 def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iterable[str] = ()) -> Config:
-    """Each of the file, the options and the `SECTION.KEY=VALUE` assignments overrides the one before."""
-    values = {**(_read_toml(path) if path else {}), **options}
+    """Each of the file, the options and the `SECTION.KEY=VALUE` assignments overrides the one before.
+
+    In place of a TOML file, `path` may be the folder of an experiment that has been run.
+    """
+    values = {**((_read_saved if path.is_dir() else _read_toml)(path) if path else {}), **options}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         *sections, name = key.strip().split(".")
-        table = values
+        table: Any = values
         for section in sections:
+            if (
+                isinstance(table, dict)
+                and section in ("dev", "test")
+                and isinstance(table.get(section), str | Path)
+            ):
+                table[section] = {"pairs": table[section]}
             table = table.setdefault(section, {}) if isinstance(table, dict) else None
         if not equals or not isinstance(table, dict):
             raise UserError(f"expected --set SECTION.KEY=VALUE, such as lm.order=5, but found {assignment!r}")
         table[name] = text.strip()
     return Config.from_user(values)
+
+
+def _read_saved(folder: Path) -> dict[str, Any]:
+    if not (folder / SAVED).is_file():
+        raise UserError(f"{folder} is not the folder of an experiment: expected the --out of f2s train")
+    try:
+        return {**json.loads((folder / SAVED).read_bytes()), "out": folder}
+    except (ValueError, TypeError):
+        raise UserError(f"{folder / SAVED} is damaged: run f2s train with its options again") from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -103,15 +168,12 @@ def _read_toml(path: Path) -> dict[str, Any]:
             values = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"not valid TOML: {error}") from None
-    return _with_paths_from(path.parent, values)
 
+    def anchored(value: Any, is_path: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: anchored(item, is_path or key in _PATHS) for key, item in value.items()}
+        if isinstance(value, list):
+            return [anchored(item, is_path) for item in value]
+        return path.parent / Path(value).expanduser() if is_path and isinstance(value, str) else value
 
-def _with_paths_from(folder: Path, table: dict[str, Any]) -> dict[str, Any]:
-    for key, value in table.items():
-        if key in _PATHS and isinstance(value, str):
-            table[key] = folder / Path(value).expanduser()
-        elif key == "corpora" and isinstance(value, list):
-            table[key] = [
-                _with_paths_from(folder, item) if isinstance(item, dict) else item for item in value
-            ]
-    return table
+    return dict(anchored(values, False))

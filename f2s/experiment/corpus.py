@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from f2s.errors import UserError
 from f2s.settings import Settings
+from f2s.syntax.forests import ForestFormat
 from f2s.text.dictionaries import read_dictionary
 from f2s.text.languages import check_script
-from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
+from f2s.text.lines import COMPRESSED, check_parallel, count_parallel_lines, read_lines
 
 Use = Literal["rules", "lm", "neural", "lookup"]
 
@@ -32,9 +33,11 @@ class CorpusSettings(Settings):
     text: Path | None = None
     """A file in the target language."""
     dictionary: Path | None = None
+    """EDICT, EIJIRO, TSV or CSV."""
     limit: int | None = Field(default=None, ge=1)
     """Only this many lines or entries from the start are used."""
     use: tuple[Use, ...] | None = Field(default=None, min_length=1)
+    """Some of rules, lm, neural and lookup. The default is all that its kind allows."""
     encoding: str | None = None
     """If it differs from the experiment's."""
 
@@ -49,6 +52,28 @@ class CorpusSettings(Settings):
     @property
     def kind(self) -> str:
         return next(kind for kind in KINDS if getattr(self, kind))
+
+
+class HeldOutSettings(Settings):
+    pairs: Path
+    """A prefix."""
+    references: tuple[Path, ...] = ()
+    """Further translations, a file each."""
+    trees: Path | None = None
+    """The source as Penn trees, from your own parser."""
+    forests: Path | None = None
+    """Or as Egret forests."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_prefix(cls, values: Any) -> Any:
+        return {"pairs": values} if isinstance(values, str | Path) else values
+
+    @model_validator(mode="after")
+    def _has_one_parse(self) -> Self:
+        if self.trees and self.forests:
+            raise ValueError("give trees or forests, not both")
+        return self
 
 
 class Corpus:
@@ -84,6 +109,28 @@ class Corpus:
             return (pair[side] for pair in self.pairs())
         lines = islice(read_lines(self.files[-1 if side else 0], self.encoding), self.limit)
         return ("" for _ in lines) if self.kind == "text" and side == 0 else lines
+
+
+class HeldOut:
+    """A set to tune or test on."""
+
+    def __init__(self, settings: HeldOutSettings, languages: tuple[str, str], encoding: str) -> None:
+        self.corpus = Corpus(CorpusSettings(pairs=settings.pairs), languages, encoding)
+        self.further = [
+            Corpus(CorpusSettings(text=path), languages, encoding) for path in settings.references
+        ]
+        check_parallel(
+            (self.corpus.files[0], self.corpus.size), *((one.path, one.size) for one in self.further)
+        )
+        self.parses = settings.trees or settings.forests
+        self.format: ForestFormat = "penn" if settings.trees else "egret"
+        if self.parses and not self.parses.is_file():
+            raise UserError(f"there is no file {self.parses}")
+        self.texts = [*self.corpus.files, *settings.references]
+        self.files = [*self.texts, *filter(None, [self.parses])]
+
+    def references(self) -> list[list[str]]:
+        return [list(one.lines(1)) for one in (self.corpus, *self.further)]
 
 
 def _find_side(prefix: Path, lang: str) -> Path:

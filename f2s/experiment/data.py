@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from f2s.errors import UserError
 from f2s.experiment.config import Config
-from f2s.experiment.corpus import Corpus, CorpusSettings, Use, count_overlap
-from f2s.experiment.model import TRUECASER
-from f2s.experiment.translator import MAX_PIECE
+from f2s.experiment.corpus import Corpus, CorpusSettings, HeldOut, Use, count_overlap
 from f2s.progress import progress
 from f2s.text.lines import open_output, read_lines, split_tokens, write_lines
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
+from f2s.translate.model import TRUECASER
+from f2s.translate.translator import MAX_PIECE
 
 KEPT = "kept"
 
@@ -46,17 +46,43 @@ class Data:
             return Sides(work / f"{name}.{config.src}", work / f"{name}.{config.trg}")
 
         self.training = list(map(corpus, config.training))
-        self.dev_corpus = corpus(CorpusSettings(pairs=config.dev))
-        self.test_corpus = corpus(CorpusSettings(pairs=config.test)) if config.test else None
-        for use in ("rules", "lm") if config.no_rerank else ("rules", "lm", "neural"):
+        self.dev_set = HeldOut(config.dev, self._languages, config.encoding)
+        tests = {"test": config.test, **{f"test-{name}": own for name, own in config.tests.items()}}
+        self.tests = {
+            name: HeldOut(own, self._languages, config.encoding) for name, own in tests.items() if own
+        }
+        needs: dict[Use, bool] = {
+            "rules": not (config.given.rules and config.tokenized),
+            "lm": not config.given.lm,
+            "neural": not config.no_rerank,
+        }
+        for use in filter(needs.get, needs):
             if not any(use == "lm" or corpus.kind != "text" for corpus in self.used_for(use)):
                 raise UserError(f"no corpus has the use {use}: name one with --train, or under [[corpora]]")
 
+        self._dev_texts = [self.dev_set.corpus, *self.dev_set.further]
         self._tokens = {corpus: sides(f"corpus{number}") for number, corpus in enumerate(self.training, 1)}
-        self._tokens[self.dev_corpus] = sides("dev.all")
+        self._tokens |= {
+            corpus: sides(f"dev{number}.all") for number, corpus in enumerate(self._dev_texts, 1)
+        }
         self.train, self.neural, self.dev = sides("train"), sides("neural"), sides("dev")
+        further = (sides(f"dev{number}").target for number in range(2, len(self._dev_texts) + 1))
+        self.dev_references = [self.dev.target, *further]
+        self.kept, self.dev_kept = work / "train.kept", work / "dev.kept"
+        """For each pair that the user gave, 1 if `train` or `dev` has it, and otherwise 0."""
         self.lm_texts = [self._tokens[corpus].target for corpus in self.used_for("lm")]
         self.truecaser = work / TRUECASER if "en" in self._languages and not config.tokenized else None
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's."""
+        sets: list[Corpus | HeldOut] = [*self.training, self.dev_set, *self.tests.values()]
+        return [*(path for one in sets for path in one.files), *self._config.given.files]
+
+    @property
+    def outputs(self) -> list[Path]:
+        pairs = *self.train, self.kept, *self.neural, self.dev.source, *self.dev_references, self.dev_kept
+        return [*pairs, *self.lm_texts, *filter(None, [self.truecaser])]
 
     def used_for(self, use: Use) -> list[Corpus]:
         return [corpus for corpus in self.training if use in corpus.use]
@@ -76,11 +102,13 @@ class Data:
                     if verdict == KEPT or (corpus.kind == "text" and pair[1]):
                         yield pair
 
-        if not any(kept("rules")):
-            counts = Counter(chain.from_iterable(verdicts[corpus] for corpus in self.used_for("rules")))
+        for_rules = [verdict for corpus in self.used_for("rules") for verdict in verdicts[corpus]]
+        if for_rules and KEPT not in for_rules:
+            counts = Counter(for_rules)
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
             raise UserError(f"no training pair is usable ({reasons}): see data.max_tokens and data.max_ratio")
         self.train.write(kept("rules"))
+        write_lines(self.kept, (str(int(verdict == KEPT)) for verdict in for_rules))
         self.neural.write(kept("neural"))
         self._select_dev()
         return {
@@ -92,7 +120,7 @@ class Data:
                 }
                 for corpus in self.training
             ],
-            "dev_in_train": count_overlap(self.training, self.dev_corpus),
+            "dev_in_train": count_overlap(self.training, self.dev_set.corpus),
         }
 
     def _tokenize(self) -> None:
@@ -123,11 +151,15 @@ class Data:
 
     def _select_dev(self) -> None:
         """Tuning takes the pairs whose source is short enough to be translated in one piece."""
-        pairs = [
-            pair for pair in self._tokens[self.dev_corpus].read() if len(split_tokens(pair[0])) <= MAX_PIECE
-        ]
-        if not any(map(all, pairs)):
+        sources, *targets = (
+            self._tokens[self.dev_set.corpus].source,
+            *(self._tokens[corpus].target for corpus in self._dev_texts),
+        )
+        kept = [len(split_tokens(line)) <= MAX_PIECE for line in read_lines(sources)]
+        if not any(map(all, compress(self._tokens[self.dev_set.corpus].read(), kept))):
             raise UserError(
-                f"{self.dev_corpus.path} has no pair with 1 to {MAX_PIECE} source tokens to tune on"
+                f"{self.dev_set.corpus.path} has no pair with 1 to {MAX_PIECE} source tokens to tune on"
             )
-        self.dev.write(pairs)
+        for whole, part in zip((sources, *targets), (self.dev.source, *self.dev_references), strict=True):
+            write_lines(part, compress(read_lines(whole), kept))
+        write_lines(self.dev_kept, (str(int(flag)) for flag in kept))

@@ -1,43 +1,60 @@
 """Running an experiment in its folder."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
 
 from f2s.errors import UserError
-from f2s.experiment.config import Config
+from f2s.experiment.config import SAVED, Config
 from f2s.experiment.pipeline import Pipeline
-from f2s.experiment.report import write_report
-from f2s.experiment.stages import Record, Runner
-from f2s.files import check_output_folder, remove_partial
+from f2s.experiment.results import Results, summarise
+from f2s.experiment.stages import Runner, Stage, needed_for
+from f2s.experiment.training import Training
+from f2s.files import check_output_folder, locked, remove_partial
 from f2s.text.lines import write_lines
+from f2s.workers import Workers
 
-MARKER = ".f2s-experiment"
+MARKER, LOCK = ".f2s-experiment", ".lock"
 
 
-def run_experiment(config: Config, threads: int = 1, until: str | None = None) -> dict[str, Any]:
-    """Run the stages that are out of date, up to `until`, and return what results.json then holds."""
-    pipeline = Pipeline(config, threads)
-    stages = list(pipeline.stages())
-    names = [stage.name for stage in stages]
-    if until is not None and until not in names:
-        raise UserError(f"this experiment has no stage {until!r}: expected one of {', '.join(names)}")
-    _check_inputs_are_safe(pipeline)
+def run_experiment(
+    config: Config,
+    workers: Workers = Workers(),
+    until: str | None = None,
+    only: str | None = None,
+    again: bool = False,
+) -> Results:
+    """Run the stages that are out of date, and return what results.json then holds.
 
-    with claim_folder(config.out):
-        remove_partial(config.out)
-        remove_partial(pipeline.work)
-        runner = Runner(pipeline.work)
-        records = {stage.name: runner.run(stage) for stage in stages[: names.index(until or names[-1]) + 1]}
-        results = _results(config, records)
-        if until in (None, names[-1]):
+    `until` stops after a stage. `only` runs a stage and what it needs. `again` runs that one in any case.
+    """
+    pipeline = Pipeline(config, Training(config, workers))
+    everything = final_stages(pipeline)
+    names, goal = [stage.name for stage in everything], until or only
+    if goal is not None and goal not in names:
+        raise UserError(f"this experiment has no stage {goal!r}: expected one of {', '.join(names)}")
+    if (until and only) or (again and not goal):
+        raise UserError("name one stage, with either --until or --stage")
+    goals = names[: names.index(until) + 1] if until else [only] if only else names
+    if only == "test":
+        goals = [test.name for test in pipeline.tests]
+
+    with claim_experiment(pipeline):
+        runner, stages = Runner(), needed_for(goals, everything)
+        records = {stage.name: runner.run(stage, again and stage.name == goal) for stage in stages}
+        results = summarise(config, records)
+        if len(stages) == len(everything):
+            from f2s.experiment.report import write_report
+
             write_lines(config.out / "results.json", [json.dumps(results, indent=2)])
             write_report(config.out / "report.html", pipeline, results)
     return results
+
+
+def final_stages(pipeline: Pipeline) -> list[Stage]:
+    """Without those that the user's own files make needless."""
+    return needed_for(["model", *(test.name for test in pipeline.tests)], list(pipeline.stages()))
 
 
 @contextmanager
@@ -46,32 +63,22 @@ def claim_folder(folder: Path) -> Iterator[None]:
     check_output_folder(folder, MARKER)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARKER).touch()
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"another f2s is running in {folder}: wait for it, or name another folder") from None
-    with lock:
+    with locked(folder / LOCK, folder):
         yield
 
 
-def _check_inputs_are_safe(pipeline: Pipeline) -> None:
-    ours = [path.resolve() for path in (pipeline.work, pipeline.model, pipeline.translations)]
-    data = pipeline.data
-    for corpus in filter(None, (*data.training, data.dev_corpus, data.test_corpus)):
-        for path in corpus.files:
-            if any(path.resolve().is_relative_to(output) for output in ours):
-                raise UserError(f"the experiment would overwrite {path}: move it, or name another --out")
+@contextmanager
+def claim_experiment(pipeline: Pipeline) -> Iterator[None]:
+    config = pipeline.config
+    _check_inputs_are_safe(pipeline.training.data.files, pipeline.outputs)
+    with claim_folder(config.out):
+        for folder in (config.out, pipeline.work, pipeline.work / "checkpoints"):
+            remove_partial(folder)
+        config.save(config.out / SAVED)
+        yield
 
 
-def _results(config: Config, records: dict[str, Record]) -> dict[str, Any]:
-    results = {name: record["result"] for name, record in records.items()}
-    test = dict(results.get("test", {}))
-    scores = test.pop("scores", {})
-    results["test"] = test or None
-    return {
-        **scores,
-        "seconds": {name: record["seconds"] for name, record in records.items()},
-        "cpu_seconds": {name: record["cpu_seconds"] for name, record in records.items()},
-        "stages": {name: result for name, result in results.items() if result is not None},
-        "config": config.model_dump(mode="json"),
-    }
+def _check_inputs_are_safe(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
+    for path in inputs:
+        if any(path.resolve().is_relative_to(output.resolve()) for output in outputs):
+            raise UserError(f"the experiment would overwrite {path}: move it, or name another --out")

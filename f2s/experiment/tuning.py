@@ -12,6 +12,28 @@ from f2s.text.lines import batched
 from f2s.tune.loop import TuneResult, tune
 from f2s.tune.metrics import References
 from f2s.tune.settings import TuneSettings
+from f2s.workers import Workers
+
+_SHARD = 50
+
+
+class DevDecoder:
+    """Decodes the same forests again and again."""
+
+    def __init__(self, decoder: Decoder, forests: Sequence[Forest]) -> None:
+        self._decoder, self._shards = decoder, list(batched(forests, _SHARD))
+        self._graphs: dict[int, list[RuleGraph]] = {}
+
+    def lists(self, workers: Workers, size: int, weights: Weights) -> list[NBestList]:
+        shards = [(number, weights, size) for number in range(len(self._shards))]
+        found = progress(workers.map(self._decode, shards), "Decoding the dev set", len(shards), "shards")
+        return [nbest for lists in found for nbest in lists]
+
+    def _decode(self, shard: tuple[int, Weights, int]) -> list[NBestList]:
+        number, weights, size = shard
+        if number not in self._graphs:
+            self._graphs[number] = self._decoder.match(self._shards[number])
+        return [one.nbest for one in self._decoder.decode(self._graphs[number], weights, size)]
 
 
 def tune_decoder(
@@ -20,14 +42,8 @@ def tune_decoder(
     references: Sequence[References],
     initial: Weights,
     settings: TuneSettings,
+    workers: Workers = Workers(),
 ) -> TuneResult:
-    decode = partial(decode_lists, decoder, decoder.match(forests), size=settings.nbest)
+    decode = partial(DevDecoder(decoder, forests).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
-    return tune(decode, references, start, settings, decoder.threads)
-
-
-def decode_lists(
-    decoder: Decoder, graphs: Sequence[RuleGraph], weights: Weights, size: int
-) -> list[NBestList]:
-    batches = batched(progress(graphs, "Decoding the dev set", unit="sentences"), 100 * decoder.threads)
-    return [one.nbest for batch in batches for one in decoder.decode(batch, weights, size)]
+    return tune(decode, references, start, settings, workers.threads)

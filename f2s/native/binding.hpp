@@ -9,7 +9,10 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <memory>
 #include <vector>
+
+#include "f2s/native/archive.hpp"
 
 namespace f2s {
 
@@ -24,6 +27,22 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {
   return Array<T>(values.size(), values.data());
+}
+
+// Lets Python pickle a class that has `fields`: py::class_<T>(...).def(pickling<T>()).
+template <class T>
+auto pickling() {
+  return py::pickle(
+      [](T& value) {
+        Archive<false> archive;
+        archive(value);
+        return py::bytes(archive.bytes);
+      },
+      [](const py::bytes& bytes) {
+        auto value = std::make_unique<T>();
+        Archive<true>{bytes}(*value);
+        return value;
+      });
 }
 
 struct Submodule {

@@ -54,6 +54,11 @@ class KeyIndex {
   uint64_t operator[](uint32_t id) const { return keys_[id]; }
   uint32_t size() const { return keys_.size(); }
 
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(slots_, keys_);
+  }
+
  private:
   size_t slot(uint64_t key) const {
     const size_t mask = slots_.size() - 1;
@@ -92,6 +97,11 @@ class SequenceIndex {
     return {items.data() + begins[id], begins[id + 1] - begins[id]};
   }
   uint32_t size() const { return hashes_.size(); }
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(items, begins, hashes_);
+  }
 
   std::vector<uint32_t> items, begins{0};
 

@@ -15,7 +15,10 @@ static auto& submodules() {
 
 Submodule::Submodule(const char* name, void (*fill)(py::module_&)) { submodules().emplace_back(name, fill); }
 
+static std::atomic<bool> stopping{false};
+
 void check_interrupt() {
+  if (stopping) throw std::runtime_error("interrupted");
   using Clock = std::chrono::steady_clock;
   thread_local Clock::time_point due;
   if (Clock::now() < due) return;
@@ -34,6 +37,7 @@ PYBIND11_MODULE(_native, module) {
                     py::bytes(error.what()).attr("decode")("utf-8", "replace"));
     }
   });
+  module.def("stop_threads", [](bool stop) { stopping = stop; }, "stop"_a);
   for (const auto& [name, fill] : submodules()) {
     py::module_ submodule = module.def_submodule(name);
     fill(submodule);

@@ -17,13 +17,15 @@ static const Submodule submodule("rules", [](py::module_& module) {
 
   py::class_<RuleCounts>(module, "RuleCounts")
       .def(py::init())
+      .def(pickling<RuleCounts>())
+      .def("merge", &RuleCounts::merge, "other"_a, ReleaseGil())
       .def(
           "add",
           [](RuleCounts& self, const Forest& tree, std::string_view target, Links links, int compose,
              int variables, int words) {
             self.add(tree, target, std::move(links), {compose, std::min(variables, kMaxVariables), words});
           },
-          "tree"_a, "target"_a, "links"_a, "compose"_a, "variables"_a, "words"_a)
+          "tree"_a, "target"_a, "links"_a, "compose"_a, "variables"_a, "words"_a, ReleaseGil())
       .def(
           "score",
           [](RuleCounts& self, size_t targets, size_t word_backoff, py::function in_source,
@@ -50,6 +52,13 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def(
           "lines", [](const RuleTable& self, uint32_t source) { return write_rules(self, {source}); },
           "source"_a)
+      .def_property_readonly("features",
+                             [](const RuleTable& self) {
+                               py::list names;
+                               for (uint32_t id = 0; id < self.names.features.size(); ++id)
+                                 names.append(self.names.features[id]);
+                               return names;
+                             })
       .def("translatable_words", &RuleTable::translatable_words)
       .def("__len__", &RuleTable::size);
 });

@@ -28,6 +28,13 @@ struct RuleCounts {
 
   // Binarises the forest's best tree, and counts its rules. Throws UserError for a link out of range.
   void add(const Forest& forest, std::string_view target, Links links, const RuleLimits& limits);
+  // Gives what adding the other's pairs one by one would.
+  void merge(const RuleCounts& other);
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(table, lexicon, occurrences);
+  }
 
   TableBuilder table;
   Lexicon lexicon;

@@ -33,6 +33,19 @@ class Lexicon {
     add(kNull, kNull);
   }
 
+  // Takes the number that each of the other's words has here.
+  void merge(const Lexicon& other, Span<uint32_t> sources, Span<uint32_t> targets) {
+    for (uint32_t id = 0; id < other.size(); ++id) {
+      const auto [source, target, count] = other[id];
+      add(source == kNull ? kNull : sources[source], target == kNull ? kNull : targets[target], count);
+    }
+  }
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(pairs_, counts_, totals_[kSource], totals_[kTarget]);
+  }
+
   uint32_t size() const { return counts_.size(); }
   Entry operator[](uint32_t id) const {
     return {uint32_t(pairs_[id] >> 32), uint32_t(pairs_[id]), counts_[id]};
@@ -67,12 +80,12 @@ class Lexicon {
   }
 
  private:
-  void add(uint32_t source, uint32_t target) {
-    increment(counts_, pairs_.add(pack(source, target)));
-    increment(totals_[kSource], source + 1, source == kNull || target != kNull);
-    increment(totals_[kTarget], target + 1, target == kNull || source != kNull);
+  void add(uint32_t source, uint32_t target, uint32_t count = 1) {
+    increment(counts_, pairs_.add(pack(source, target)), count);
+    increment(totals_[kSource], source + 1, source == kNull || target != kNull ? count : 0);
+    increment(totals_[kTarget], target + 1, target == kNull || source != kNull ? count : 0);
   }
-  static void increment(std::vector<uint32_t>& counts, uint32_t i, uint32_t by = 1) {
+  static void increment(std::vector<uint32_t>& counts, uint32_t i, uint32_t by) {
     if (i >= counts.size()) counts.resize(i + 1);
     counts[i] += by;
   }

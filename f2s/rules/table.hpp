@@ -13,6 +13,11 @@ namespace f2s {
 
 struct TableNames {
   Vocabulary labels, source_words, target_words, features;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(labels, source_words, target_words, features);
+  }
 };
 
 // Collects rules in any order. Rules with one source side keep their order.
@@ -28,11 +33,17 @@ class TableBuilder {
     const uint64_t key = branches_[fragment.index()];
     return {{uint32_t(key >> 32)}, {uint32_t(key)}};
   }
+  uint32_t branch_count() const { return branches_.size(); }
 
   // `features` follows names.features as it stands. Any that are named later are 0 for this rule.
   void add(Fragment source, const Rule& rule, Span<float> features);
   size_t size() const { return rules_.size(); }
   void write(const std::string& path) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(names, targets, links, branches_, sources_, rules_, columns_);
+  }
 
  private:
   KeyIndex branches_;

@@ -14,11 +14,21 @@ struct Forest {
   struct Edge {
     std::vector<int> tails;
     float score = 0;  // ln P(edge | head), so that a tree's scores add up to its log probability.
+
+    template <class Archive>
+    void fields(Archive& archive) {
+      archive(tails, score);
+    }
   };
   struct Node {
     std::string label;  // The word itself, for a word.
     int begin, end;     // The words covered, with `end` excluded.
     std::vector<Edge> edges;
+
+    template <class Archive>
+    void fields(Archive& archive) {
+      archive(label, begin, end, edges);
+    }
   };
 
   explicit Forest(const std::vector<std::string>& words = {});
@@ -35,6 +45,11 @@ struct Forest {
 
   // Removes the constituents that the root does not reach.
   void trim();
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(length, nodes, fallback);
+  }
 
   int length;
   std::vector<Node> nodes;

@@ -5,6 +5,7 @@ namespace f2s {
 
 static const Submodule submodule("forest", [](py::module_& module) {
   py::class_<Forest>(module, "Forest")
+      .def(pickling<Forest>())
       .def_static("from_penn", &read_penn, "line"_a)
       .def_static("from_egret", &read_egret, "words"_a, "edges"_a)
       .def_static("flat", &fallback_tree, "words"_a)

@@ -9,7 +9,7 @@ from f2s._native.forest import Forest
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
-__all__ = ["Forest", "ForestFormat", "mend_failures", "read_forests", "write_forests"]
+__all__ = ["Forest", "ForestFormat", "paired_with_lines", "read_forests", "write_forests"]
 
 ForestFormat = Literal["penn", "egret"]
 
@@ -32,12 +32,23 @@ def read_forests(path: Path | None, format: ForestFormat, encoding: str = "utf-8
             yield forest
 
 
-def mend_failures(forests: Iterable[Forest], tokens: Path, encoding: str = "utf-8") -> Iterator[Forest]:
-    """Replace each `(())`, which has lost its words, with the fallback tree over its line of `tokens`."""
-    for number, (forest, line) in enumerate(zip_longest(forests, read_lines(tokens, encoding)), 1):
+def paired_with_lines(
+    lines: Iterable[str], forests: Iterable[Forest], name: object
+) -> Iterator[tuple[str, Forest]]:
+    """Each line of tokens with its parse. A `(())`, which has lost its words, becomes the fallback tree."""
+    for number, (line, forest) in enumerate(zip_longest(lines, forests), 1):
         if forest is None or line is None:
-            raise UserError(f"{tokens}, line {number}: it and the parses must match sentence for sentence")
-        yield Forest.flat(split_tokens(line)) if forest.fallback else forest
+            more = "sentences than parses" if forest is None else "parses than sentences"
+            raise UserError(f"{name}: there are more {more}, from number {number} on")
+        words = split_tokens(line)
+        if forest.fallback:
+            forest = Forest.flat(words)
+        if len(forest.words) != len(words):
+            raise UserError(
+                f"{name}, sentence {number}: expected a parse of its {len(words)} tokens, "
+                f"but that has {len(forest.words)}"
+            )
+        yield line, forest
 
 
 def write_forests(path: Path | None, forests: Iterable[Forest], format: ForestFormat) -> None:

@@ -15,7 +15,7 @@ constexpr float kAnyTag = 1e-6f;
 constexpr float kLoosening = 0.03f;
 constexpr int kRetries = 3;
 
-// The buffers that one thread reuses from sentence to sentence.
+// The buffers that one call reuses from sentence to sentence.
 class Parser::Worker {
  public:
   Worker(const Parser& parser, const ParseOptions& options)
@@ -107,8 +107,7 @@ Parser::Parser(Grammar grammar) : grammar_(checked(std::move(grammar))), coarse_
   tags_.assign(tags.begin(), tags.end());
 }
 
-std::vector<Forest> Parser::parse(const std::vector<Sentence>& sentences, const ParseOptions& options,
-                                  int threads) const {
+std::vector<Forest> Parser::parse(const std::vector<Sentence>& sentences, const ParseOptions& options) const {
   if (int(options.is_hidden.size()) != grammar_.symbols())
     throw std::invalid_argument("expected a flag for each symbol");
   for (const Sentence& sentence : sentences) {
@@ -118,11 +117,12 @@ std::vector<Forest> Parser::parse(const std::vector<Sentence>& sentences, const 
       for (const auto& [key, weight] : mixture)
         if (size_t(key) >= grammar_.first_entry.size() - 1) throw std::out_of_range("no such key");
   }
-  std::vector<Forest> forests(sentences.size());
-  threads = std::max(1, std::min<int>(threads, sentences.size()));
-  std::vector<Worker> workers(threads, Worker(*this, options));
-  parallel_for(sentences.size(), threads,
-               [&](size_t i, int worker) { forests[i] = workers[worker].parse(sentences[i]); });
+  std::vector<Forest> forests;
+  Worker worker(*this, options);
+  for (const Sentence& sentence : sentences) {
+    check_interrupt();
+    forests.push_back(worker.parse(sentence));
+  }
   return forests;
 }
 

@@ -28,8 +28,7 @@ class Parser {
  public:
   explicit Parser(Grammar grammar);
 
-  std::vector<Forest> parse(const std::vector<Sentence>& sentences, const ParseOptions& options,
-                            int threads) const;
+  std::vector<Forest> parse(const std::vector<Sentence>& sentences, const ParseOptions& options) const;
 
  private:
   class Worker;

@@ -1,8 +1,8 @@
 """The constituency parser: words in, best trees or packed forests out."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,10 @@ from f2s.syntax.egret import is_egret_grammar, load_egret_grammar
 from f2s.syntax.forests import Forest
 from f2s.syntax.grammar import GRAMMAR_FILE, Grammar, load_grammar
 from f2s.syntax.settings import ParseSettings
+from f2s.text.lines import batched
+from f2s.workers import Workers
 
+_SHARD = 200
 _GRAMMARS = Path(__file__).parent / "grammars"
 _DEFAULTS = ParseSettings()
 _BREAKS = (frozenset(".!?。．！？"), frozenset(";:,、，；："))
@@ -30,6 +33,7 @@ def grammar_folder(lang: str) -> Path:
 class Parser:
     def __init__(self, grammar: Grammar, settings: ParseSettings = _DEFAULTS) -> None:
         self.settings, self.lang = settings, grammar.lang
+        self.labels, self._grammar = grammar.labels, grammar
         self._native = grammar.to_native()
         self._mixture = lru_cache(100_000)(grammar.lexicon.mixture)
         # Binarisation added the labels X' (ours, from the right) and @X (Egret's, from the left).
@@ -39,6 +43,9 @@ class Parser:
         marked = {"@" + label for label in labels} & phrases
         self._hidden_in_forests = [label in marked for label in grammar.labels]
         self._hidden_in_trees = [label in marked or label in primed for label in grammar.labels]
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Grammar, ParseSettings]]:
+        return type(self), (self._grammar, self.settings)
 
     @classmethod
     def for_language(cls, lang: str, settings: ParseSettings = _DEFAULTS) -> Self:
@@ -57,9 +64,15 @@ class Parser:
         with located(folder):
             return cls(grammar, settings)
 
-    def parse(
-        self, sentences: Sequence[Sequence[str]], *, forests: bool = False, threads: int = 1
-    ) -> list[Forest]:
+    def stream(
+        self, sentences: Iterable[Sequence[str]], *, forests: bool = False, workers: Workers = Workers()
+    ) -> Iterator[Forest]:
+        """`parse`, in shards."""
+        return chain.from_iterable(
+            workers.map(partial(self.parse, forests=forests), batched(sentences, _SHARD))
+        )
+
+    def parse(self, sentences: Sequence[Sequence[str]], *, forests: bool = False) -> list[Forest]:
         """The best tree of each sentence or, with `forests`, a right-binarised forest of its best trees."""
         settings = self.settings
         pieces = [list(_pieces(words, settings.max_words)) for words in sentences]
@@ -73,7 +86,6 @@ class Parser:
             settings.forest_threshold if forests else settings.threshold,
             settings.forest_size if forests else 0,
             self._hidden_in_forests if forests else self._hidden_in_trees,
-            threads,
         )
         rest = iter(parses)
         return [next(rest) if len(own) == 1 else native.join(list(islice(rest, len(own)))) for own in pieces]

@@ -74,17 +74,16 @@ const Submodule submodule("parser", [](py::module_& module) {
       .def(
           "parse",
           [](const Parser& parser, std::vector<std::pair<std::vector<std::string>, Mixtures>> input,
-             float first_threshold, float threshold, float edges_per_word, const std::vector<bool>& is_hidden,
-             int threads) {
+             float first_threshold, float threshold, float edges_per_word,
+             const std::vector<bool>& is_hidden) {
             std::vector<Sentence> sentences;
             for (auto& [words, mixtures] : input)
               sentences.push_back({std::move(words), std::move(mixtures)});
             return parser.parse(
-                sentences, {first_threshold, threshold, edges_per_word, {is_hidden.begin(), is_hidden.end()}},
-                threads);
+                sentences,
+                {first_threshold, threshold, edges_per_word, {is_hidden.begin(), is_hidden.end()}});
           },
-          "sentences"_a, "first_threshold"_a, "threshold"_a, "edges_per_word"_a, "is_hidden"_a, "threads"_a,
-          ReleaseGil());
+          "sentences"_a, "first_threshold"_a, "threshold"_a, "edges_per_word"_a, "is_hidden"_a, ReleaseGil());
 
   module.def("join", &join, "pieces"_a);
   module.attr("MAX_SUBSTATES") = kMaxSubstates;

@@ -43,6 +43,13 @@ class Vocabulary {
   const std::string& operator[](uint32_t id) const { return words_[id]; }
   uint32_t size() const { return words_.size(); }
 
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(words_);
+    if (archive.is_reading)
+      for (uint32_t id = 0; id < size(); ++id) ids_.emplace(words_[id], id);
+  }
+
  private:
   std::deque<std::string> words_;  // A deque never moves them, so the keys below stay valid.
   std::unordered_map<std::string_view, uint32_t> ids_;

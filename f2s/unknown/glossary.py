@@ -25,15 +25,16 @@ class Word:
 class Glossary:
     """The leftmost term wins, and then the longest. A term in lower case matches in any case."""
 
-    def __init__(self, terms: Iterable[tuple[str, str]], src: str, trg: str, tokenized: bool = False) -> None:
-        self._tokenized = tokenized
-        self._target = split_tokens if tokenized else Tokenizer(trg).tokenize
-        tokenizer = Tokenizer(src)
+    def __init__(self, terms: Iterable[tuple[str, str]], languages: tuple[str, str] | None = None) -> None:
+        """Without the source and target `languages`, the text is already split at spaces."""
+        self._tokenized = not languages
+        split, self._target = (
+            [Tokenizer(lang).tokenize for lang in languages] if languages else [split_tokens] * 2
+        )
         self._terms: dict[str, str] = {}
         for source, target in terms:
             # With a word after it, the full stop of "Inc." does not also end a sentence.
-            tokens = split_tokens(source) if tokenized else tokenizer.tokenize(f"{source} ,")[:-1]
-            self._terms.setdefault(_spell(tokens), target)
+            self._terms.setdefault(_spell(split(f"{source} ,")[:-1]), target)
         self._longest = max(map(len, self._terms), default=0)
 
     def mark(self, tokens: Sequence[str], known: Container[str] = ()) -> list[Word]:

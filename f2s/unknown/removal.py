@@ -1,11 +1,15 @@
 """The last resort for English output: removing what is still Japanese or Chinese."""
 
+import logging
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import regex
 
 from f2s.text.languages import CJK
 from f2s.text.punctuation import CLOSERS, OPENERS
+
+logger = logging.getLogger(__name__)
 
 NOTHING_LEFT = "[?]"
 """What stands for a line's words if every one of them is removed."""
@@ -35,3 +39,8 @@ def remove_foreign(tokens: Iterable[str], keep: Collection[str]) -> tuple[list[s
     if gap is not None and not any(char.isalnum() for token in result for char in token):
         result.insert(gap, NOTHING_LEFT)
     return result, removed
+
+
+def report_removals(line: int, words: list[str], path: Path | None) -> None:
+    if words:
+        logger.warning("%sline %d: removed %s", f"{path}, " if path else "", line, " ".join(words))

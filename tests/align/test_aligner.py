@@ -11,6 +11,7 @@ from f2s.align.links import accuracy, format_links, parse_links
 from f2s.align.settings import AlignSettings
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
+from f2s.workers import Workers
 
 
 def cipher(size, noise=0.0):
@@ -38,7 +39,7 @@ def test_same_bytes_for_any_thread_count():
     results = [
         b"".join(
             p.of_source.tobytes() + p.of_target.tobytes()
-            for p in Aligner(source, target, threads=n).posteriors()
+            for p in Aligner(source, target, workers=Workers(n)).posteriors()
         )
         for n in (1, 2, 5)
     ]

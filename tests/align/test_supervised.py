@@ -11,14 +11,13 @@ from f2s._native import supervised as native
 from f2s.align.aligner import align_corpus
 from f2s.align.links import accuracy, format_links, read_links
 from f2s.align.supervised.aligner import align_supervised, load_model
-from f2s.align.supervised.evidence import parse_lines
 from f2s.align.supervised.model import SHIPPED_MODEL
 from f2s.align.supervised.projection import overlaps, project
 from f2s.align.supervised.words import describe_words
 from f2s.errors import UserError
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser
-from f2s.text.lines import read_lines, write_lines
+from f2s.text.lines import read_lines, split_tokens, write_lines
 
 
 def features(links, rows, columns):
@@ -54,7 +53,7 @@ def test_search_equals_brute_force(rows, columns, seed):
     weights = rng.uniform(-0.2, 0.2, native.SEARCH_FEATURES)
     words = describe_words({"a": 1}, "en")
     sides = [native.Sentence(words, " ".join("a" * n), Forest.flat(["a"] * n)) for n in (rows, columns)]
-    ((links, found),) = native.search([native.Pair(*sides, scores, scores)], [scores], 0, weights, 1000, 1)
+    ((links, found),) = native.search([native.Pair(*sides, scores, scores)], [scores], 0, weights, 1000)
 
     def total(links):
         return sum(scores[link] for link in links) + weights @ features(links, rows, columns)
@@ -79,7 +78,7 @@ def test_links_carry_over_to_other_word_boundaries():
 def test_the_shipped_model_beats_the_unsupervised_aligner_in_either_direction(shared):
     folder = shared / "data/alignments"
     texts = {lang: list(read_lines(folder / f"kftt.test.{lang}"))[:200] for lang in ("ja", "en")}
-    trees = {lang: list(parse_lines(Parser.for_language(lang), texts[lang], 2)) for lang in texts}
+    trees = {lang: Parser.for_language(lang).parse(list(map(split_tokens, texts[lang]))) for lang in texts}
     gold = list(read_links(folder / "kftt.test.align"))[:200]
     for src, trg in ("ja", "en"), ("en", "ja"):
         wanted = gold if src == "ja" else [[(j, i) for i, j in links] for links in gold]
@@ -122,9 +121,13 @@ def test_mistakes_are_named(f2s, files, tmp_path):
     (tmp_path / "model").write_bytes(SHIPPED_MODEL.read_bytes()[:9999])
     with pytest.raises(UserError, match="truncated"):
         load_model(tmp_path / "model", ("ja", "en"))
-    with pytest.raises(UserError, match=r"line 1: expected a tree over the line's 2 tokens"):
+    with pytest.raises(UserError, match=r"sentence 1: expected a parse of its 2 tokens"):
         list(
             align_supervised(
-                ["寺 だ"], ["temple"], [Forest.flat(["寺"])], [Forest.flat(["temple"])], ("ja", "en")
+                ["寺 だ"],
+                ["temple"],
+                [Forest.from_penn("(ROOT (N 寺))")],
+                [Forest.flat(["temple"])],
+                ("ja", "en"),
             )
         )

@@ -14,6 +14,7 @@ from f2s.lm.estimate import train_lm
 from f2s.lm.settings import LMSettings
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import read_lines, write_lines
+from f2s.workers import Workers
 
 EXHAUSTIVE = SearchSettings(pop_limit=1_000_000, beam=1e9)
 WEIGHTS = {"lm": 0.5, "lmunk": -0.3, "parse": 0.4, "unk": -0.7, "f": 1.0, "p": -0.1}
@@ -245,11 +246,36 @@ def test_a_pruned_hypothesis_scores_as_its_derivation_rescored(reference):
         )
 
 
+def test_any_hypothesis_has_a_derivation_that_spells_it_and_the_links_of_its_rules(reference):
+    folder, _, decoder, graphs, weights = reference
+    rules = (line.split(" ||| ") for line in read_lines(folder / "rules.xz"))
+    table = {(source, target): rest[-1].split() for source, target, *rest in rules}
+    forests = read_forests(folder / "test.forests.xz", "egret")
+    for graph, forest, decoded in zip(
+        graphs, forests, decoder.decode(graphs[:20], weights, 10), strict=False
+    ):
+        rank, texts = len(decoded.nbest) - 1, []
+        words = decoded.nbest.hypothesis(rank)
+        for rule in decoder.explain(graph, weights, rank):
+            symbols = rule.target.split()
+            texts.append(
+                [w for s in symbols for w in (texts[rule.children[int(s[1:])]] if s[0] == "x" else [s[1:-1]])]
+            )
+            source, target = (
+                [s[1:-1] for s in side.split() if s[0] == '"'] for side in (rule.source, rule.target)
+            )
+            links = (link.split("-") for link in table.get((rule.source, rule.target), ["0-0"] * len(target)))
+            assert [(forest.words[i], words[j]) for i, j in rule.links] == [
+                (source[int(i)], target[int(j)]) for i, j in links
+            ]
+        assert texts[-1] == words
+
+
 def test_lists_are_sorted_and_the_same_on_any_number_of_threads(reference):
     _, _, decoder, graphs, weights = reference
     one = decoder.decode(graphs[:30], weights, 50)
-    decoder.threads = 3
-    for first, second in zip(one, decoder.decode(graphs[:30], weights, 50), strict=True):
+    apart = Workers(3).map(lambda graph: decoder.decode([graph], weights, 50)[0], graphs[:30])
+    for first, second in zip(one, apart, strict=True):
         assert first.nbest.words == second.nbest.words
         assert np.array_equal(first.nbest.tokens, second.nbest.tokens)
         assert np.array_equal(first.nbest.features, second.nbest.features)
@@ -265,5 +291,6 @@ def test_the_command_translates_failed_parses_from_their_tokens(f2s, tmp_path, s
     assert (result.stdout, result.stderr) == ("v v\n\nv u\n", "3 sentences, 1 fallback parses\n")
     assert "--tokens" in f2s(*command, stdin=trees).stderr
     assert (
-        "tokens, line 4" in f2s(*command, "--tokens", tmp_path / "tokens", stdin=trees * 2, fails=True).stderr
+        "from number 4 on"
+        in f2s(*command, "--tokens", tmp_path / "tokens", stdin=trees * 2, fails=True).stderr
     )

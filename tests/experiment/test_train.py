@@ -119,7 +119,7 @@ def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path)
 def test_files_saved_on_windows_and_one_thread_give_the_same_model(experiment, data, tmp_path):
     for path in data.iterdir():
         path.write_bytes(path.read_text().rstrip("\n").replace("\n", "\r\n").encode("utf-16"))
-    run_experiment(config_for(data, tmp_path / "out", encoding="utf-16"), threads=1)
+    run_experiment(config_for(data, tmp_path / "out", encoding="utf-16"))
     for name in ("model/rules.bin", "model/lm.bin", "model/weights", "test.en"):
         assert (tmp_path / "out" / name).read_bytes() == (experiment / name).read_bytes()
 
@@ -151,7 +151,7 @@ def test_the_report_shows_text_as_text(data, tmp_path):
         write_lines(data / f"test.{lang}", [*read_lines(data / f"test.{lang}"), "<script>alert(1)</script>"])
     run_experiment(config_for(data, tmp_path / "out"))
     report = (tmp_path / "out/report.html").read_text()
-    assert "<script>" not in report
+    assert "<script>alert" not in report
     assert report.count("&lt;script&gt;alert(1)&lt;/script&gt;") == 3
 
 

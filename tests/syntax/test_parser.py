@@ -17,6 +17,7 @@ from f2s.syntax.settings import ParseSettings
 from f2s.syntax.treebank import read_treebank
 from f2s.text.lines import read_lines, split_tokens
 from f2s.text.tokenizer import Tokenizer
+from f2s.workers import Workers
 
 EXACT = ParseSettings(first_threshold=1e-15, threshold=0, forest_threshold=0, forest_size=100_000)
 LABELS = ["s", "t", "U", "A", "B", "ROOT"]
@@ -201,7 +202,7 @@ def test_awkward_words_come_out_as_given_whatever_the_threads_and_neighbours(lan
         "x" * 5000,
     ]
     sentences = [words, words[::-1], [","] * 120, *([word] for word in words)]
-    forests = shipped(lang).parse(sentences, forests=True, threads=3)
+    forests = list(shipped(lang).stream(sentences, forests=True, workers=Workers(3)))
     for sentence, forest in zip(sentences, forests, strict=True):
         assert forest.nodes == shipped(lang).parse([sentence], forests=True)[0].nodes
         assert not forest.fallback

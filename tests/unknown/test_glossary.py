@@ -7,7 +7,7 @@ from f2s.unknown.glossary import Glossary, Word, restore_terms
 def marked(line, terms, src, known=None):
     tokens = Tokenizer(src).tokenize(line)
     glossary = Glossary(
-        [(term, f"<{at}>") for at, term in enumerate(terms)], src, "ja" if src == "en" else "en"
+        [(term, f"<{at}>") for at, term in enumerate(terms)], (src, "ja" if src == "en" else "en")
     )
     return " ".join(
         word.term or word.text for word in glossary.mark(tokens, tokens if known is None else known)
@@ -38,7 +38,7 @@ def test_a_term_may_be_part_of_an_unknown_word_unless_it_is_one_character():
 
 
 def test_tokenised_text_is_matched_as_it_is():
-    glossary = Glossary([("機械翻訳", "M-T x"), ("ｺｺ", "here")], "ja", "en", tokenized=True)
+    glossary = Glossary([("機械翻訳", "M-T x"), ("ｺｺ", "here")])
     assert glossary.mark(["機械", "翻訳", "ココ"]) == [Word("機械翻訳", ["M-T", "x"], "M-T x"), Word("ココ")]
 
 

@@ -4,13 +4,17 @@ import json
 import os
 import shutil
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
+from f2s.decode.files import read_weights
+from f2s.decode.nbest import Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.files import atomic_path
 from f2s.settings import Settings
+from f2s.syntax.forests import ForestFormat
 from f2s.syntax.settings import ParseSettings
 from f2s.unknown.settings import UnknownSettings
 
@@ -20,6 +24,7 @@ GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weig
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
 Language = Literal["en", "ja", "zh"]
+InputFormat = Literal["text", ForestFormat]
 
 
 class Manifest(Settings):
@@ -28,6 +33,8 @@ class Manifest(Settings):
     trg: Language
     tokenized: bool
     rerank: bool
+    input: InputFormat = "text"
+    """Trees or forests, if the rules come from a parser that the model does not hold."""
     parse: ParseSettings
     search: SearchSettings
     unknown: UnknownSettings
@@ -53,23 +60,44 @@ class Manifest(Settings):
             return cls.from_user(values)
 
 
+@dataclass(frozen=True)
+class Model:
+    """What the decoder needs. A Travatar model has no more than that, and so has no manifest."""
+
+    path: Path
+    rules: Path
+    lm: Path
+    weights: Weights
+    search: SearchSettings
+    input: InputFormat
+    manifest: Manifest | None = None
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        manifest, weights = Manifest.read(folder), read_weights(folder / WEIGHTS)
+        return cls(folder, folder / RULES, folder / LM, weights, manifest.search, manifest.input, manifest)
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted(filter(Path.is_file, {self.path, self.rules, self.lm, *self.path.rglob("*")}))
+
+
 def write_model(folder: Path, manifest: Manifest, parts: Mapping[str, Path]) -> None:
     """Gather files and folders under the names in `parts`. An earlier model stays until this one is whole."""
     with atomic_path(folder) as partial:
         partial.mkdir()
         for name, path in parts.items():
+            copy = _link_or_copy if name in (RULES, LM, NETWORKS) else shutil.copyfile
             if path.is_dir():
-                shutil.copytree(path, partial / name)
-            elif name in (RULES, LM):
-                _link_or_copy(path, partial / name)
+                shutil.copytree(path, partial / name, copy_function=copy)
             else:
-                shutil.copyfile(path, partial / name)
+                copy(str(path), str(partial / name))
         (partial / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def _link_or_copy(source: Path, target: Path) -> None:
+def _link_or_copy(source: str, target: str) -> None:
     """A hard link saves gigabytes, but not every file system has them."""
     try:
-        os.link(source.resolve(), target)
+        os.link(os.path.realpath(source), target)
     except OSError:
         shutil.copyfile(source, target)

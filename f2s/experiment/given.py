@@ -1,0 +1,90 @@
+"""The user's own parses and links, in place of those that f2s would make."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress, islice
+from pathlib import Path
+from typing import TypeVar
+
+from f2s.align.links import format_links, read_links
+from f2s.errors import UserError
+from f2s.rules.table import BINARY_SUFFIX, load_rules, rule_lines
+from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
+from f2s.text.lines import read_lines, split_tokens, write_lines
+
+T = TypeVar("T")
+
+_SAMPLE = 500
+_ENOUGH = 0.9
+
+
+def adopt_parses(
+    path: Path,
+    format: ForestFormat,
+    tokens: Path,
+    kept: Path,
+    output: Path,
+    written: ForestFormat,
+    encoding: str,
+) -> dict[str, int]:
+    counts = {"fallbacks": 0}
+    forests = _of_kept_lines(lambda: read_forests(path, format, encoding), path, kept)
+    pairs = paired_with_lines(read_lines(tokens), forests, f"{path}, against {tokens}")
+
+    def checked() -> Iterator[Forest]:
+        for number, (line, forest) in enumerate(pairs, 1):
+            if written == "penn" and forest.words != split_tokens(line):
+                ours, theirs = next(
+                    pair for pair in zip(split_tokens(line), forest.words, strict=True) if pair[0] != pair[1]
+                )
+                raise UserError(f"{path} has {theirs!r} where {tokens}, line {number}, has {ours!r}")
+            counts["fallbacks"] += forest.fallback
+            yield forest
+
+    write_forests(output, checked(), written)
+    return counts
+
+
+def adopt_links(
+    path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output: Path, encoding: str
+) -> None:
+    def checked() -> Iterator[str]:
+        rows = _of_kept_lines(lambda: enumerate(read_links(path, encoding), 1), path, kept)
+        for (number, links), pair in zip(rows, pairs, strict=True):
+            source, target = (len(split_tokens(line)) for line in pair)
+            if beyond := [(i, j) for i, j in links if i >= source or j >= target]:
+                raise UserError(
+                    f"{path}, line {number}: the link {format_links(beyond[:1])} is out of range: "
+                    f"expected source-target from 0, in a pair of {source} and {target} tokens"
+                )
+            yield format_links(links)
+
+    write_lines(output, checked())
+
+
+def _of_kept_lines(read: Callable[[], Iterable[T]], path: Path, kept: Path) -> Iterable[T]:
+    """A file may have an item for each line of the corpus, or only for each that cleaning kept."""
+    flags, size = [line == "1" for line in read_lines(kept)], sum(1 for _ in read())
+    if size == len(flags):
+        return compress(read(), flags)
+    if size != sum(flags):
+        raise UserError(
+            f"{path} has {size:,} sentences: expected {len(flags):,}, as in the corpus, "
+            f"or the {sum(flags):,} that cleaning kept"
+        )
+    return read()
+
+
+def labels_of_trees(path: Path, encoding: str) -> list[str]:
+    trees = islice(read_forests(path, "penn", encoding), _SAMPLE)
+    return [label for tree in trees if not tree.fallback for label, _, _, edges in tree.nodes if edges]
+
+
+def labels_of_rules(path: Path) -> list[str]:
+    lines = rule_lines(load_rules(path)) if path.suffix == BINARY_SUFFIX else read_lines(path)
+    return [label for line in islice(lines, 20 * _SAMPLE) for label in split_tokens(line)[:1]]
+
+
+def fits_grammar(labels: list[str], grammar: Iterable[str]) -> bool:
+    """Whether rules with these labels would match the grammar's trees."""
+    known = {label.rstrip("'") for label in grammar}
+    return sum(label.rstrip("'") in known for label in labels) >= _ENOUGH * len(labels)

@@ -1,0 +1,62 @@
+"""Translating and scoring one test set."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from f2s.experiment.config import Config
+from f2s.experiment.corpus import Corpus, HeldOut, count_overlap
+from f2s.progress import progress
+from f2s.syntax.forests import Forest, paired_with_lines, read_forests
+from f2s.text.lines import open_output, write_lines
+from f2s.text.tokenizer import Tokenizer
+from f2s.translate.batch import json_line
+from f2s.translate.model import Model
+from f2s.translate.translator import Translator
+from f2s.tune.score import score_corpus
+from f2s.unknown.removal import report_removals
+from f2s.workers import Workers
+
+SYSTEMS = {"test_without_rerank": "decoder", "test_with_rnnlm": "lm", "test": "all"}
+"""The keys of results.json that hold scores, and the choice of a translation that each is for."""
+
+
+class Test:
+    def __init__(self, name: str, held_out: HeldOut, config: Config, model: Path) -> None:
+        self.name, self.held_out, self._config, self._model = name, held_out, config, model
+        self.output, self.details = config.out / f"{name}.{config.trg}", config.out / "work" / f"{name}.jsonl"
+
+    def run(self, training: list[Corpus], workers: Workers) -> dict[str, Any]:
+        config, corpus = self._config, self.held_out.corpus
+        translator = Translator(Model.open(self._model), workers, device=config.rerank.device)
+        texts: dict[str, list[str]] = {}
+        counts = dict.fromkeys(("unknown_words", "removed_words", "fallbacks"), 0)
+        translations = translator.stream(self._sources(), details=True)
+        with open_output(self.details) as file:
+            for number, one in enumerate(progress(translations, f"Translating {self.name}", corpus.size), 1):
+                print(json_line(one), file=file)
+                for system, text in (one.choices | {"all": one.text}).items():
+                    texts.setdefault(system, []).append(text)
+                report_removals(number, one.removed, self.output)
+                counts["unknown_words"] += len(one.unknown)
+                counts["removed_words"] += len(one.removed)
+                counts["fallbacks"] += one.fallbacks
+        write_lines(self.output, texts["all"])
+        references = self.held_out.references()
+        scores = {
+            key: asdict(score_corpus(texts[system], references, config.trg, config.tokenized))
+            for key, system in SYSTEMS.items()
+            if system in texts
+        }
+        return {"scores": scores, **counts, "test_in_train": count_overlap(training, corpus)}
+
+    def _sources(self) -> Iterator[str | Forest]:
+        config, held_out = self._config, self.held_out
+        lines = held_out.corpus.lines(0)
+        if not held_out.parses:
+            return lines
+        if not config.tokenized:
+            lines = map(" ".join, map(Tokenizer(config.src).tokenize, lines))
+        forests = read_forests(held_out.parses, held_out.format, config.encoding)
+        return (forest for _, forest in paired_with_lines(lines, forests, held_out.parses))

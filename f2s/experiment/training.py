@@ -1,0 +1,220 @@
+"""The stages from corpora to rules, language model and networks, which every tuning of them shares."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from f2s.align.aligner import align_corpus
+from f2s.align.links import format_links
+from f2s.align.supervised.aligner import align_supervised, load_model
+from f2s.align.supervised.model import SHIPPED_MODEL
+from f2s.errors import UserError
+from f2s.experiment import given
+from f2s.experiment.config import Config
+from f2s.experiment.data import Data
+from f2s.experiment.stages import Stage
+from f2s.lm.estimate import adopt_lm, train_lm
+from f2s.lm.interpolate import train_interpolated
+from f2s.progress import progress
+from f2s.rules.extract import extract_rules
+from f2s.rules.table import convert_rules
+from f2s.syntax.forests import Forest, ForestFormat, read_forests, write_forests
+from f2s.syntax.parser import Parser, grammar_folder
+from f2s.text.lines import read_lines, split_tokens, write_lines
+from f2s.translate import model
+from f2s.unknown.train import train_unknown
+from f2s.workers import Workers
+
+
+class Training:
+    """Making one checks the corpora, the grammar, the aligner and the device, and writes nothing."""
+
+    def __init__(self, config: Config, workers: Workers) -> None:
+        self.config, self.workers = config, workers
+        self.work = work = config.out / "work"
+        self.data = Data(config, work)
+        for path in config.given.files:
+            if not path.is_file():
+                raise UserError(f"there is no file {path}, which is named under [given]")
+        self.grammar = config.grammar or grammar_folder(config.src)
+        self.input = self._input_format()
+        self.aligner = (config.aligner_model or SHIPPED_MODEL) if config.is_supervised else None
+        if self.aligner:
+            load_model(self.aligner, config.languages)
+        if not config.no_rerank and config.rerank.device == "cuda":
+            from f2s.rerank.device import choose_device
+
+            choose_device("cuda")
+
+        self.trees, self.target_trees = work / "train.trees", work / "train.target.trees"
+        self.forests, self.links = work / "dev.forests", work / "train.align"
+        self.lm, self.rules = work / model.LM, work / model.RULES
+        self.unknown, self.networks = work / model.UNKNOWN, work / model.NETWORKS
+
+    def _input_format(self) -> model.InputFormat:
+        """Rules from another parser's trees would match none of ours."""
+        config, known = self.config, Parser.load(self.grammar).labels
+        if path := config.given.rules:
+            labels = given.labels_of_rules(path)
+        elif path := config.given.trees:
+            labels = given.labels_of_trees(path, config.encoding)
+        if not path or given.fits_grammar(labels, known):
+            return "text"
+        for held_out in (self.data.dev_set, *self.data.tests.values()):
+            if not held_out.parses:
+                raise UserError(
+                    f"{path} has labels that the grammar lacks: give that parser's trees or forests for "
+                    f"{held_out.corpus.path} too, or name its grammar"
+                )
+        return self.data.dev_set.format
+
+    def stages(self) -> Iterator[Stage]:
+        config, data = self.config, self.data
+        stage, settings, train = partial(Stage, self.work), config.select, data.train
+        corpora = [(corpus.kind, corpus.use, corpus.limit, corpus.encoding) for corpus in data.training]
+        yield stage(
+            "tokenize",
+            data.prepare,
+            {"corpora": corpora, **settings("src", "trg", "tokenized", "encoding", "data")},
+            [*(file for corpus in data.training for file in corpus.files), *data.dev_set.texts],
+            data.outputs,
+        )
+        if config.given.trees:
+            yield self._adopting(
+                "parse", config.given.trees, "penn", train.source, data.kept, self.trees, "penn"
+            )
+        else:
+            yield self._parsing("parse", self.grammar, train.source, self.trees, "penn")
+        if parses := data.dev_set.parses:
+            yield self._adopting(
+                "forests", parses, data.dev_set.format, data.dev.source, data.dev_kept, self.forests, "egret"
+            )
+        else:
+            yield self._parsing("forests", self.grammar, data.dev.source, self.forests, "egret")
+
+        if links := config.given.links:
+            yield stage(
+                "align",
+                lambda: given.adopt_links(links, train.read(), data.kept, self.links, config.encoding),
+                {"given.links": True},
+                [*train, data.kept, links],
+                [self.links],
+            )
+        elif self.aligner:
+            yield self._parsing(
+                "parse-target", grammar_folder(config.trg), train.target, self.target_trees, "penn"
+            )
+            inputs = [*train, self.trees, self.target_trees, self.aligner]
+            yield stage("align", self._align, settings("align", "supervised"), inputs, [self.links])
+        else:
+            yield stage("align", self._align, settings("align"), train, [self.links])
+
+        if lm := config.given.lm:
+            yield stage("lm", partial(adopt_lm, lm, self.lm), {"given.lm": True}, [lm], [self.lm])
+        else:
+            inputs = [*data.lm_texts, data.dev.target] if self._interpolates() else data.lm_texts
+            yield stage("lm", self._estimate_lm, settings("lm"), inputs, [self.lm])
+
+        if rules := config.given.rules:
+            yield stage(
+                "extract",
+                lambda: {"rules": convert_rules(rules, self.rules)},
+                {"given.rules": True},
+                [rules],
+                [self.rules],
+            )
+        else:
+            inputs = [self.trees, train.target, self.links]
+            yield stage("extract", self._extract, settings("rules", "tokenized"), inputs, [self.rules])
+
+        if not config.tokenized:
+            dictionaries = data.used_for("lookup")
+            yield stage(
+                "unknown",
+                self._learn_unknown,
+                {"dictionaries": [(corpus.limit, corpus.encoding) for corpus in dictionaries]},
+                [*train, self.links, self.rules, *(corpus.path for corpus in dictionaries)],
+                [self.unknown],
+            )
+        if not config.no_rerank:
+            learning = config.rerank.model_dump(exclude={"nbest", "shortlist"})
+            yield stage("neural", self._train_networks, {"rerank": learning}, data.neural, [self.networks])
+
+    def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path, format: ForestFormat) -> Stage:
+        counts = {"fallbacks": 0}
+
+        def parses() -> Iterator[Forest]:
+            parser, total = Parser.load(grammar, self.config.parse), sum(1 for _ in read_lines(tokens))
+            sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
+            for forest in parser.stream(sentences, forests=format == "egret", workers=self.workers):
+                counts["fallbacks"] += forest.fallback
+                yield forest
+
+        def run() -> dict[str, int]:
+            write_forests(output, parses(), format)
+            return counts
+
+        return Stage(self.work, name, run, self.config.select("parse"), [tokens, grammar], [output])
+
+    def _adopting(
+        self,
+        name: str,
+        path: Path,
+        format: ForestFormat,
+        tokens: Path,
+        kept: Path,
+        output: Path,
+        written: ForestFormat,
+    ) -> Stage:
+        run = partial(given.adopt_parses, path, format, tokens, kept, output, written, self.config.encoding)
+        return Stage(self.work, name, run, {"the given format": format}, [tokens, kept, path], [output])
+
+    def _align(self) -> None:
+        config = self.config
+        source, target = (list(read_lines(path)) for path in self.data.train)
+        if self.aligner:
+            links = align_supervised(
+                source,
+                target,
+                read_forests(self.trees, "penn"),
+                read_forests(self.target_trees, "penn"),
+                config.languages,
+                config.align,
+                self.aligner,
+                self.workers,
+                config.supervised,
+            )
+        else:
+            links = align_corpus(source, target, config.align, self.workers)
+        write_lines(self.links, map(format_links, links))
+
+    def _interpolates(self) -> bool:
+        return self.config.data.interpolate and len(self.data.lm_texts) > 1
+
+    def _estimate_lm(self) -> dict[str, list[float]] | None:
+        texts = [read_lines(path) for path in self.data.lm_texts]
+        if not self._interpolates():
+            train_lm(chain.from_iterable(texts), self.lm, self.config.lm)
+            return None
+        return {
+            "weights": train_interpolated(texts, read_lines(self.data.dev.target), self.lm, self.config.lm)
+        }
+
+    def _extract(self) -> dict[str, int]:
+        config = self.config
+        languages = None if config.tokenized else config.languages
+        files = self.trees, self.data.train.target, self.links, self.rules
+        return {"rules": extract_rules(*files, config.rules, languages, workers=self.workers)}
+
+    def _learn_unknown(self) -> None:
+        entries = chain.from_iterable(corpus.pairs() for corpus in self.data.used_for("lookup"))
+        train_unknown(*self.data.train, self.links, self.rules, entries, *self.config.languages, self.unknown)
+
+    def _train_networks(self) -> None:
+        from f2s.rerank.train import train_models
+
+        source, target = (list(read_lines(path)) for path in self.data.neural)
+        train_models(
+            source, target, self.networks, self.work / "checkpoints", self.config.rerank, self.workers.threads
+        )

@@ -1,0 +1,195 @@
+"""Text in, text out, with a trained model."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice, tee
+from pathlib import Path
+from typing import Self
+
+from f2s.decode.nbest import Ranking
+from f2s.decode.settings import MAX_NBEST
+from f2s.errors import UserError
+from f2s.rerank.settings import DeviceName
+from f2s.syntax.forests import Forest
+from f2s.text.lines import MAX_LINE, batched
+from f2s.text.sentences import split_pieces
+from f2s.translate.model import NETWORKS, RERANK_WEIGHTS, Model
+from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
+from f2s.translate.search import Found, Piece, Search
+from f2s.translate.text import RawText, TokenizedText
+from f2s.translate.travatar import open_travatar
+from f2s.unknown.glossary import Word, restore_terms
+from f2s.workers import Workers
+
+MAX_PIECE = 100
+"""A line with more tokens than this is translated in pieces."""
+
+BATCH = 32
+"""Lines, and pieces, in a shard. It bounds the memory that forests and n-best lists take."""
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    """What is kept of a piece's list."""
+
+    choices: dict[str, list[str]]
+    candidates: list[Candidate]
+    unknown: list[str]
+    fallback: bool
+    details: Details | None
+
+
+class Translator:
+    """
+    >>> Translator.load("experiment/model").translate(["京都は美しい。"])
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        workers: Workers = Workers(),
+        rerank: bool = True,
+        device: DeviceName = "auto",
+        glossary: Mapping[str, str] | None = None,
+    ) -> None:
+        self.model, self.workers, self.glossary = model, workers, dict(glossary or {})
+        manifest, terms = model.manifest, self.glossary.items()
+        self._text = (
+            RawText(model.path, manifest, terms)
+            if manifest and not manifest.tokenized
+            else TokenizedText(terms)
+        )
+        self._search = Search(model)
+        self.reranker, self._systems = None, ["decoder"]
+        if rerank and manifest and manifest.rerank:
+            from f2s.rerank.reranker import Reranker
+
+            self.reranker = Reranker.load(
+                model.path / NETWORKS, device, workers.threads, model.path / RERANK_WEIGHTS
+            )
+            self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        threads: int = 1,
+        rerank: bool = True,
+        device: DeviceName = "auto",
+        glossary: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Open a model's folder, or a travatar.ini.
+
+        `device` is where the reranker runs, if the model has one: auto, cpu or cuda. `glossary` maps source
+        terms to the text that must stand for them.
+        """
+        return cls(open_model(Path(path)), Workers(threads), rerank, device, glossary)
+
+    def translate(self, lines: Iterable[str | Forest]) -> list[str]:
+        """One translation for each line, and an empty one for an empty line."""
+        return [translation.text for translation in self.stream(lines)]
+
+    def stream(
+        self, lines: Iterable[str | Forest], *, nbest: int = 1, details: bool = False
+    ) -> Iterator[Translation]:
+        """Like `translate`, but with more than the text, and holding only a few lines at a time."""
+        if isinstance(lines, str):
+            raise TypeError("expected lines, such as a list of strings, but got one string")
+        if not 1 <= nbest <= MAX_NBEST:
+            raise UserError(f"an n-best list has from 1 to {MAX_NBEST:,} translations, not {nbest:,}")
+        ahead, behind = tee(map(self._read, lines))
+        shards = (
+            shard for batch in batched(ahead, BATCH) for shard in batched(chain.from_iterable(batch), BATCH)
+        )
+        size = self.reranker.nbest if self.reranker else nbest + 1  # One may be empty.
+        found = self.workers.map(partial(self._search.run, size), shards)
+        chosen = (one for shard in found for one in self._choose(shard, nbest, details))
+        for pieces in behind:
+            yield self._join(pieces, list(islice(chosen, len(pieces))), nbest, details)
+
+    def _read(self, line: str | Forest) -> list[Piece]:
+        if isinstance(line, Forest):
+            if self.glossary:
+                raise UserError("a glossary works on text, and not on trees or forests")
+            return [Piece(list(map(Word, line.words)), line)] if line.words else []
+        if not self._search.parser:
+            raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
+        if len(line) > MAX_LINE:
+            raise UserError(f"a line is longer than the limit of {MAX_LINE:,} characters")
+        whole = Piece(self._text.read(line))
+        rest = iter(whole.words)
+        return [Piece(list(islice(rest, len(part)))) for part in split_pieces(whole.tokens, MAX_PIECE)]
+
+    def _choose(self, shard: Sequence[Found], count: int, details: bool) -> Iterator[_Chosen]:
+        lists = [found.decoded.nbest for found in shard]
+        if self.reranker:
+            rankings = self.reranker.rankings([found.piece.tokens for found in shard], lists)
+        else:
+            rankings = {"decoder": [Ranking.of(nbest, self._search.weights) for nbest in lists]}
+        for i, found in enumerate(shard):
+            words, nbest = found.piece.words, lists[i]
+            # Rules can drop every word of a piece. Such a hypothesis serves only if there is no other.
+            ranked = {name: rankings[name][i].without_empty(nbest) for name in self._systems}
+
+            def tokens(rank: int) -> list[str]:
+                return restore_terms(nbest.hypothesis(rank) or found.piece.tokens, words)  # noqa: B023
+
+            final = ranked[self._systems[-1]]
+            candidates = [
+                Candidate(tokens(rank), float(final.scores[at]), final.features(at, nbest))
+                for at, rank in enumerate(final.ranks[:count])
+            ]
+            yield _Chosen(
+                {name: tokens(ranking.ranks[0]) for name, ranking in ranked.items()},
+                candidates,
+                self._unknown(found),
+                found.forest.fallback,
+                self._details(found, int(final.ranks[0])) if details else None,
+            )
+
+    def _unknown(self, found: Found) -> list[str]:
+        copied = {rule.begin for rule in found.decoded.derivation if rule.source == rule.target}
+        is_lost = not len(found.decoded.nbest.tokens)
+        return [
+            word.text
+            for at, word in enumerate(found.piece.words)
+            if (is_lost or at in copied or word.given) and not self._text.is_fixed(word)
+        ]
+
+    def _details(self, found: Found, rank: int) -> Details:
+        rules = self._search.derivation(found, rank)
+        links = sorted(link for rule in rules for link in rule.links)
+        return Details(found.piece.tokens, found.decoded.nbest.hypothesis(rank), links, rules)
+
+    def _join(self, pieces: list[Piece], chosen: list[_Chosen], count: int, details: bool) -> Translation:
+        words = [word for piece in pieces for word in piece.words]
+        unknown = [word for one in chosen for word in one.unknown]
+        write = partial(self._text.write, words=words, unknown=unknown)
+        best, *others = best_combinations([one.candidates for one in chosen], count)
+        text, removed = write(best.tokens)
+        nbest = {text: Hypothesis(text, best.score, best.features)}
+        for other in others:
+            written, _ = write(other.tokens)
+            nbest.setdefault(written, Hypothesis(written, other.score, other.features))
+        *earlier, last = self._systems
+        choices = {
+            name: write([token for one in chosen for token in one.choices[name]])[0] for name in earlier
+        }
+        return Translation(
+            text,
+            best.score,
+            best.features,
+            unknown,
+            removed,
+            sum(one.fallback for one in chosen),
+            choices | {last: text},
+            list(nbest.values()),
+            Details.join(one.details for one in chosen if one.details) if details else None,
+        )
+
+
+def open_model(path: Path) -> Model:
+    return open_travatar(path) if path.is_file() else Model.open(path)
