@@ -52,13 +52,9 @@ class Lists:
         others = self._total - self._chosen[sentence]
         return len(self.features) * self._metric.score(others + self._statistics[sentence])
 
-    def scaled(self, weights: Floats, spread: float) -> Floats:
-        """The same direction, with this mean spread of model scores in a list."""
-        return (
-            weights
-            * spread
-            / max(float(np.mean([(table @ weights).std() for table in self.features])), 1e-12)
-        )
+    def scaled(self, weights: Floats) -> Floats:
+        """The same direction, where the mean spread of model scores in a list is 1."""
+        return weights / max(float(np.mean([(table @ weights).std() for table in self.features])), 1e-12)
 
 
 Method = Callable[[Lists, Floats, np.random.Generator], Iterator[Floats]]
@@ -94,7 +90,7 @@ def pro(lists: Lists, weights: Floats, random: np.random.Generator) -> Iterator[
                 np.sign(margins[kept, None]) * (features[first[kept]] - features[second[kept]])
             )
         found = _fit_logistic(np.vstack(differences))
-        weights = (1 - PRO_STEP) * lists.scaled(weights, 1) + PRO_STEP * lists.scaled(found, 1)
+        weights = (1 - PRO_STEP) * lists.scaled(weights) + PRO_STEP * lists.scaled(found)
         yield weights
 
 
@@ -111,11 +107,12 @@ def _fit_logistic(differences: Floats) -> Floats:
 def mira(lists: Lists, weights: Floats, random: np.random.Generator) -> Iterator[Floats]:
     """Batch k-best MIRA (Cherry and Foster 2012): towards a hope and away from a fear, with averaging."""
     lists.choose_all(weights)
-    weights = lists.scaled(weights, np.mean([lists.gains(n).std() for n in range(len(lists.features))]) or 1)
+    unit = np.mean([lists.gains(n).std() for n in range(len(lists.features))]) or 1
+    weights = lists.scaled(weights)
     total = np.zeros_like(weights)
     for _ in range(ROUNDS):
         for sentence in random.permutation(len(lists.features)):
-            features, gains = lists.features[sentence], lists.gains(sentence)
+            features, gains = lists.features[sentence], lists.gains(sentence) / unit
             scores = features @ weights
             hope, fear = (scores + gains).argmax(), (scores - gains).argmax()
             difference = features[hope] - features[fear]

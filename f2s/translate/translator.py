@@ -62,7 +62,7 @@ class Translator:
             else TokenizedText(terms)
         )
         self._search = Search(model)
-        self.reranker, self._systems = None, ["decoder"]
+        self.reranker, self._systems, self._features = None, ["decoder"], list(self._search.decoder.features)
         if rerank and manifest and manifest.rerank:
             from f2s.rerank.reranker import Reranker
 
@@ -70,6 +70,7 @@ class Translator:
                 model.path / NETWORKS, device, workers.threads, model.path / RERANK_WEIGHTS
             )
             self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
+            self._features += [f"neural_{role}" for role in self.reranker.settings.models]
 
     @classmethod
     def load(
@@ -170,6 +171,7 @@ class Translator:
         write = partial(self._text.write, words=words, unknown=unknown)
         best, *others = best_combinations([one.candidates for one in chosen], count)
         text, removed = write(best.tokens)
+        best = best if chosen else Candidate(features=dict.fromkeys(self._features, 0.0))
         nbest = {text: Hypothesis(text, best.score, best.features)}
         for other in others:
             written, _ = write(other.tokens)

@@ -125,6 +125,10 @@ def test_files_saved_on_windows_and_one_thread_give_the_same_model(experiment, d
 
 
 def test_reranking_is_part_of_the_default_run(data, tmp_path, f2s):
+    lines = read_lines(data / "train.en")
+    write_lines(
+        data / "train.en", (line if n % 4 else line.replace("saw", "noticed") for n, line in enumerate(lines))
+    )
     small = [
         "rerank.updates=10",
         "rerank.hidden=16",

@@ -1,0 +1,88 @@
+import csv
+import io
+import json
+import random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from f2s.text.lines import write_lines
+from f2s.tune.significance import estimate
+
+
+def mean(totals):
+    return totals[..., 0] / totals[..., 1]
+
+
+def run(values):
+    return np.column_stack([values, np.ones(len(values))])
+
+
+def test_with_one_run_each_it_agrees_with_a_paired_t_test():
+    rng = np.random.default_rng(0)
+    first = rng.normal(30, 10, 400)
+    second = first + rng.normal(0.15, 2, 400)
+    found = estimate({"a": [run(first)], "b": [run(second)]}, mean, 20_000)
+    expected = stats.ttest_rel(second, first)
+    assert found["b"].p == pytest.approx(expected.pvalue, abs=0.015)
+    assert found["b"].difference_interval == pytest.approx(expected.confidence_interval(), abs=0.01)
+    assert (found["a"].p, found["a"].spread, found["a"].mean) == (None, None, pytest.approx(first.mean()))
+
+
+def test_luck_in_the_seeds_is_seldom_called_a_difference_but_a_real_one_is():
+    rng = np.random.default_rng(0)
+
+    def share_called(seeds, gain):
+        called = 0
+        for _ in range(100):
+            sentences = rng.normal(30, 10, 100)
+            systems = {
+                name: [run(sentences + rng.normal(0, 1, 100) + rng.normal(own, 0.5)) for _ in range(seeds)]
+                for name, own in (("a", 0), ("b", gain))
+            }
+            called += estimate(systems, mean, 400)["b"].p < 0.05
+        return called / 100
+
+    assert share_called(5, 0) < 0.13 < 0.5 < share_called(1, 0)
+    assert share_called(5, 1.5) > 0.9
+
+
+@pytest.fixture(scope="module")
+def compare(f2s, tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("outputs"), random.Random(0)
+    reference = [[f"w{rng.randrange(50)}" for _ in range(10)] for _ in range(60)]
+    for name, errors in {"ref": 0, "a1": 0.4, "a2": 0.4, "b": 0.1}.items():
+        write_lines(
+            folder / name, (" ".join(w if rng.random() >= errors else "x" for w in ws) for ws in reference)
+        )
+    systems = f"+1_a&={folder}/a1", f"+1_a&={folder}/a2", folder / "b", f"same={folder}/b"
+    options = "--ref", folder / "ref", "--lang", "en"
+    return folder, lambda format: f2s("compare", *systems, *options, "--format", format).stdout
+
+
+def test_files_are_scored_as_f2s_score_does_and_grouped_by_name(compare, f2s):
+    folder, run = compare
+    first, second, same = json.loads(run("json"))["systems"].values()
+    alone = json.loads(f2s("score", folder / "a2", "--ref", folder / "ref", "--lang", "en", "--json").stdout)
+    assert list(first) == ["bleu", "ribes", "chrf", "ter", "length_ratio"]
+    for metric in ("bleu", "ribes", "length_ratio"):
+        assert first[metric]["runs"][1] == pytest.approx(alone[metric])
+    assert first["bleu"]["spread"] == pytest.approx(np.std(first["bleu"]["runs"], ddof=1))
+    assert second["bleu"]["difference"] > 0 > second["ter"]["difference"]
+    assert (second["bleu"]["p"] < 0.01, second["length_ratio"]["p"]) == (True, 1)
+    assert second == same
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_in_latex(compare):
+    _, run = compare
+    rows = list(csv.DictReader(io.StringIO(run("csv"))))
+    assert (len(rows), rows[0]["system"], rows[0]["runs"], rows[0]["p"]) == (15, "'+1_a&", "2", "")
+    latex = run("latex")
+    assert r"+1\_a\&" in latex and r"$\pm$" in latex and latex.isascii()
+
+
+def test_files_of_other_lengths_are_refused(compare, f2s, tmp_path):
+    write_lines(tmp_path / "short", ["a"])
+    result = f2s("compare", tmp_path / "short", "--ref", compare[0] / "ref", "--lang", "en", fails=True)
+    assert "ref has 60 lines but" in result.stderr and "short has 1" in result.stderr
