@@ -80,14 +80,20 @@ def demo(
 ) -> None:
     """Train a small English-Japanese system on Mercurial's manual and messages."""
     from f2s.experiment.config import load_config
-    from f2s.experiment.demo import write_demo_corpus
+    from f2s.experiment.demo import RERANK, write_demo_corpus
     from f2s.experiment.run import claim_folder, run_experiment
 
     data = out / "data"
     corpora = {name: data / name for name in ("train", "dev", "test")}
-    config = load_config(
-        None, {"src": "en", "trg": "ja", "out": out, "no_rerank": no_rerank, **corpora}, assignments or ()
-    )
+    options = {
+        "src": "en",
+        "trg": "ja",
+        "out": out,
+        "no_rerank": no_rerank,
+        "rerank": dict(RERANK),
+        **corpora,
+    }
+    config = load_config(None, options, assignments or ())
     with claim_folder(out):
         write_demo_corpus(data)
     results = run_experiment(config, Workers(threads))

@@ -11,6 +11,16 @@ from f2s.errors import UserError
 from f2s.text.languages import CJK
 from f2s.text.lines import write_lines
 
+RERANK = {
+    "models": "lm,forward",
+    "hidden": 200,
+    "width": 128,
+    "batch_words": 1200,
+    "updates": 600,
+    "nbest": 100,
+}
+"""Small enough for the demo to take a few minutes on a slow laptop."""
+
 _CATALOGUE = "mercurial/locale/ja/LC_MESSAGES/hg.mo"
 _HELD_OUT = 300
 _JAPANESE = regex.compile(f"[{CJK}]")

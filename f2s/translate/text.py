@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from f2s.text.brackets import balanced
 from f2s.text.lines import split_tokens
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser, recase
@@ -56,6 +57,7 @@ class RawText:
         # The reranker's choice may copy a word that the decoder's best translation did not.
         copied = {word.text for word in words if not self._unknown.is_known(word.text)}.union(unknown)
         tokens, removed = self._unknown.finish(tokens, copied, keep)
+        tokens = balanced(tokens, [word.text for word in words])
         if self._target.lang == "en":
             tokens = [old if old in keep else new for old, new in zip(tokens, recase(tokens), strict=True)]
         return self._target.detokenize(tokens), removed

@@ -9,7 +9,7 @@ class UnknownSettings(Settings):
     variants: bool = True
     """From Japanese: replace an unknown spelling by a known one of the same word."""
     dictionary: bool = True
-    """Look unknown words up in the dictionaries and, from Japanese into English, among UniDic's loans."""
+    """Look unknown words up in the dictionaries and, from Japanese, among UniDic's loans."""
     splitting: bool = True
     """From Japanese or Chinese: split an unknown word into known ones."""
     transliteration: bool = True

@@ -134,8 +134,7 @@ class UnknownWords:
         dictionary = self.lexicon.dictionary
         if self.src != "ja":
             return dictionary.get(word) or dictionary.get(word.lower())
-        original = entry(word).original if self.trg == "en" else None
-        return dictionary.get(word) or dictionary.get(entry(word).base) or original
+        return dictionary.get(word) or dictionary.get(entry(word).base) or entry(word).original
 
     def _split(self, word: str) -> list[str] | None:
         if not self.settings.splitting or not is_native(word):

@@ -22,9 +22,16 @@ def test_a_guides_commands_run(experiment, toy, tmp_path, guide, said, written):
     shutil.copytree(toy, tmp_path / "data")
     (tmp_path / "ja-en").symlink_to(experiment)
     script = "".join(re.findall(r"(?s)```sh\n(.*?)```", (ROOT / f"docs/guides/{guide}.md").read_text()))
-    environment = os.environ | {"F2S": str(ROOT), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment = os.environ | {
+        "F2S": str(ROOT),
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    }
     result = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        ["bash", "-euo", "pipefail", "-c", script],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert result.returncode == 0, result.stderr
     assert said in result.stdout + result.stderr
