@@ -18,6 +18,7 @@ from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_verbatim
 
 VERBATIM = [
+    *["FACT(n)", "SUM(A1:A9)"],
     *["|", "|||", "[X]", "x0:NP", "@", "f(x)", ":)", "-LRB-", "<s>", "</s>", "<unk>", "&amp;", "\\)", "=1+1"],
     *["C:\\Users\\me\\", "<script>alert(1)</script>", "sys.path", "io.StringIO", "README.TXT", "__init__"],
     *["https://example.org/a-b/c?d=1", "https://example.org/A_(b)", "a.b@example.org", "a.b.example.org/x-y"],
