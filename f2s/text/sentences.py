@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from f2s.text.punctuation import CLOSERS, COMMAS, OPENERS, QUOTES, SENTENCE_ENDS
+from f2s.text.punctuation import CLOSERS, COMMAS, ELLIPSES, OPENERS, QUOTES, SENTENCE_ENDS
 
 _LONGEST_ASIDE = 40
 """A bracket that is still open after this many tokens no longer holds a sentence together."""
+_PARTICLES = frozenset(["と", "って", "など", "を", "の", "が", "は", "に"])
+"""After one of these, what came before was a quotation."""
 
 
 def split_pieces(tokens: Sequence[str], limit: int) -> list[list[str]]:
     """Cut tokens into pieces of at most `limit`, losing none. An empty line has no pieces.
 
-    A line within the limit is one piece. A longer one is cut into sentences, and a sentence that is still too
-    long is cut at commas, or failing that into equal parts.
+    A piece is a sentence. One that is too long is cut at commas, or failing that into equal parts.
     """
-    if len(tokens) <= limit:
-        return [list(tokens)] if tokens else []
+    if not tokens:
+        return []
     return [piece for sentence in _sentences(tokens) for piece in _shorten(sentence, limit)]
 
 
@@ -24,7 +25,8 @@ def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
     begin, ended = 0, False
     opened: list[int] = []
     for at, token in enumerate(tokens):
-        ends = SENTENCE_ENDS.issuperset(token)
+        ends = SENTENCE_ENDS.issuperset(token) and token not in ELLIPSES
+        ended = ended and token not in _PARTICLES
         if ended and not (ends or token in CLOSERS or token in QUOTES or token in COMMAS):
             yield list(tokens[begin:at])
             begin, ended = at, False

@@ -24,7 +24,7 @@ from f2s.unknown.glossary import Word, restore_terms
 from f2s.workers import Workers
 
 MAX_PIECE = 100
-"""A line with more tokens than this is translated in pieces."""
+"""The most tokens that are translated together."""
 
 BATCH = 32
 """Lines, and pieces, in a shard. It bounds the memory that forests and n-best lists take."""
@@ -121,6 +121,8 @@ class Translator:
         if len(line) > MAX_LINE:
             raise UserError(f"a line is longer than the limit of {MAX_LINE:,} characters")
         whole = Piece(self._text.read(line))
+        if isinstance(self._text, TokenizedText) and 0 < len(whole.words) <= MAX_PIECE:
+            return [whole]
         rest = iter(whole.words)
         return [Piece(list(islice(rest, len(part)))) for part in split_pieces(whole.tokens, MAX_PIECE)]
 

@@ -8,7 +8,8 @@ from f2s.text.sentences import split_pieces
 @pytest.mark.parametrize(
     ("limit", "pieces"),
     [
-        (6, ["a . b . c ."]),
+        (9, ["a .", "b ... c ."]),
+        (9, ["あ ？ と 言う 。", "え 。"]),
         (5, ["a .", "b !", "c ."]),
         (6, ['"@ a b . "', "Mr. c ."]),
         (8, ["「 あ 。 」 と 言う 。", "え 。"]),
