@@ -7,7 +7,6 @@ from f2s.text.punctuation import CLOSERS, COMMAS, ELLIPSES, OPENERS, QUOTES, SEN
 _LONGEST_ASIDE = 40
 """A bracket that is still open after this many tokens no longer holds a sentence together."""
 _PARTICLES = frozenset(["と", "って", "など", "を", "の", "が", "は", "に"])
-"""After one of these, what came before was a quotation."""
 
 
 def split_pieces(tokens: Sequence[str], limit: int) -> list[list[str]]:
@@ -26,8 +25,8 @@ def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
     opened: list[int] = []
     for at, token in enumerate(tokens):
         ends = SENTENCE_ENDS.issuperset(token) and token not in ELLIPSES
-        ended = ended and token not in _PARTICLES
-        if ended and not (ends or token in CLOSERS or token in QUOTES or token in COMMAS):
+        ended = ended and not _goes_on(tokens[at - 1], token)
+        if ended and not (ends or token in CLOSERS or token in QUOTES):
             yield list(tokens[begin:at])
             begin, ended = at, False
         if token in OPENERS:
@@ -37,6 +36,11 @@ def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
         elif ends and not (opened and at - opened[-1] < _LONGEST_ASIDE):
             ended = True
     yield list(tokens[begin:])
+
+
+def _goes_on(last: str, token: str) -> bool:
+    """Whether what seemed an end was that of a quotation or an abbreviation, as in: "Why?" she asked."""
+    return token in COMMAS or token in _PARTICLES or (last not in (".", "。") and token.islower())
 
 
 def _shorten(sentence: list[str], limit: int) -> Iterator[list[str]]:

@@ -10,7 +10,8 @@ from f2s.text.sentences import split_pieces
     [
         (9, ["a .", "b ... c ."]),
         (9, ["あ ？ と 言う 。", "え 。"]),
-        (5, ["a .", "b !", "c ."]),
+        (5, ["a .", "b !", "C ."]),
+        (9, ['"@ Why ? " she asked .', "La . , said ."]),
         (6, ['"@ a b . "', "Mr. c ."]),
         (8, ["「 あ 。 」 と 言う 。", "え 。"]),
         (5, ["a b ,", "c d e f ."]),
