@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -33,6 +34,8 @@ class Cluster(Workers):
 
     def map(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         from distributed import KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
 
         with scratch_folder(self.folder.resolve() / "job") as folder:
             with (path := folder / "job").open("w+b") as file:
@@ -46,6 +49,10 @@ class Cluster(Workers):
                 )
             except KilledWorker:
                 raise UserError("a shard has killed several workers: give each more memory") from None
+            except (CancelledError, CommClosedError, ClosedClientError):
+                raise UserError(
+                    "the scheduler has gone: with one running, the same command goes on"
+                ) from None
             finally:
                 executor.shutdown(wait=False)
 

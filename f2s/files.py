@@ -16,7 +16,8 @@ _PARTIAL = ".partial-"
 
 
 def is_stream(path: Path) -> bool:
-    return path.is_char_device() or path.is_fifo()
+    """A device or a pipe. /dev/stdout is one even where it leads to a file."""
+    return path.is_char_device() or path.is_fifo() or path.parent in (Path("/dev"), Path("/dev/fd"))
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         return
     if output.is_dir():
         raise UserError(f"{output} is a folder: name a file for the output")
-    for path in inputs:
+    for path in (*inputs, Path("/dev/stdin")):
         if path is not None and output.is_file() and path.exists() and output.samefile(path):
             raise UserError(f"{output} is also an input: name another file for the output")
 

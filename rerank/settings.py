@@ -1,8 +1,8 @@
 """Settings of neural reranking. Reading them does not load torch."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
 from f2s.settings import Settings
 
@@ -43,12 +43,14 @@ class RerankSettings(Settings):
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the first weights, the order of the data and dropout."""
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _apply_preset(cls, values: Any) -> Any:
-        if isinstance(values, dict) and str(values.get("preset")) == "2014":
-            return {**WAT_2014, **values, "preset": "2014"}
-        return values
+    def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(values, dict) or str(values.get("preset")) != "2014":
+            return validate(values)
+        settings = validate({**WAT_2014, **values, "preset": "2014"})
+        settings.model_fields_set.intersection_update(values)  # Only what the user set is saved.
+        return settings
 
     @field_validator("models", mode="before")
     @classmethod

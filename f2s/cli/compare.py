@@ -9,6 +9,7 @@ import typer
 from f2s.cli.options import ALL_CORES, Assignments, Encoding, NoRerank, Output, Scheduler, Threads, Tokenized
 from f2s.errors import UserError
 from f2s.files import check_output
+from f2s.text.languages import check_script
 from f2s.text.lines import check_parallel, read_lines, write_lines
 
 commands = typer.Typer()
@@ -60,6 +61,8 @@ def compare(
         check_output(output, *paths)
         texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys(paths)}
         check_parallel(*((path, len(lines)) for path, lines in texts.items()))
+        if not tokenized:
+            check_script(texts[ref[0]], lang or "", ref[0])
         runs = {name: [texts[path] for own, path in files if own == name] for name, _ in files}
         comparison = compare_outputs(runs, [texts[path] for path in ref], lang or "", tokenized, samples)
     else:
@@ -75,7 +78,13 @@ def compare(
         changed = load_config(path, {"no_rerank": True} if no_rerank else {}, assignments or ())
         with connect(scheduler, base.out / "work", threads) as workers:
             training = Training(base, workers)
-            check_output(output, path, *training.data.files)
+            check_output(
+                output,
+                path,
+                *training.data.files,
+                *base.out.glob(f"test*.{base.trg}"),
+                *base.out.glob("model/*"),
+            )
             comparison = compare_tunings(
                 training, changed, metric or [], optimiser or [], seeds, test, samples
             )

@@ -1,8 +1,6 @@
 """f2s parse and f2s train-parser"""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -45,7 +43,7 @@ def parse(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse one sentence a line."""
-    from f2s.syntax.forests import Forest, write_forests
+    from f2s.syntax.forests import write_forests
     from f2s.syntax.parser import Parser, grammar_folder
 
     check_output(output, input, *(grammar.glob("*") if grammar else ()))
@@ -66,20 +64,11 @@ def parse(
         sentences = map(Tokenizer(lang).tokenize, lines)
     else:
         raise UserError(f"{grammar} does not name its language: add --tokenized, or --lang to tokenise")
-    failed: Counter[bool] = Counter()
-
-    def parses() -> Iterator[Forest]:
-        for forest in parser.stream(
-            progress(sentences, "Parsing"), forests=format == "egret", workers=Workers(threads)
-        ):
-            failed[forest.fallback] += 1
-            yield forest
-
-    write_forests(output, parses(), format)
-    if failed[True]:
-        logger.info(
-            "%d of %d sentences had no parse, and got the fallback tree", failed[True], failed.total()
-        )
+    parses = parser.stream(
+        progress(sentences, "Parsing"), forests=format == "egret", workers=Workers(threads)
+    )
+    if fallbacks := write_forests(output, parses, format):
+        logger.info("Sentences that had no parse, and got the fallback tree: %d", fallbacks)
 
 
 @commands.command()

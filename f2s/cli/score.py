@@ -22,12 +22,15 @@ def score(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print BLEU, RIBES and the length ratio."""
+    from f2s.text.languages import check_script
     from f2s.text.lines import check_parallel, read_lines
     from f2s.tune.score import score_corpus
 
     paths = [hyp, *ref]
     texts = [list(read_lines(path, encoding)) for path in paths]
     check_parallel(*zip(paths, map(len, texts), strict=True))
+    if not tokenized:
+        check_script(texts[1], lang, ref[0])
     scores = score_corpus(texts[0], texts[1:], lang, tokenized)
     if as_json:
         print(json.dumps(asdict(scores)))

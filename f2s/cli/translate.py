@@ -9,12 +9,14 @@ import typer
 
 from f2s.cli.options import ALL_CORES, Encoding, ListFormat, Lists, ListSize, NoRerank, Output, Threads
 from f2s.errors import UserError
-from f2s.files import check_output
+from f2s.files import check_output, check_output_folder
 from f2s.rerank.settings import DeviceName
-from f2s.text.lines import COMPRESSED
+from f2s.text.lines import COMPRESSED, write_lines
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
+
+MARKER = ".f2s-translations"
 
 
 @commands.command()
@@ -45,6 +47,7 @@ def translate(
         Path | None,
         typer.Option(metavar="FILE", help="Terms to translate as given: source term, tab, target term."),
     ] = None,
+    glossary_encoding: Annotated[str, typer.Option(help="The glossary's encoding.")] = "utf-8",
     device: Annotated[DeviceName, typer.Option(help="Where the reranker runs.")] = "auto",
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -67,9 +70,13 @@ def translate(
     for path in inputs or ():
         if not path.exists():
             raise UserError(f"cannot read {path}: no such file")
+    if out_dir:  # The user has not typed these files' names, and a reference may have one.
+        check_output_folder(out_dir, MARKER)
 
-    terms = dict(read_glossary(glossary, encoding, languages)) if glossary else None
+    terms = dict(read_glossary(glossary, glossary_encoding, languages)) if glossary else None
     translator = Translator(opened, Workers(threads), not no_rerank, device, terms)
+    if out_dir:
+        write_lines(out_dir / MARKER, [])
     batch = Batch(translator, Formats(input_format or opened.input, encoding, format, nbest, nbest_format))
     start = time.perf_counter()
     batch.run(jobs, nbest_out)

@@ -51,8 +51,21 @@ def compare_tunings(
         )
     }
 
+    runner = Runner()
+    for stage in needed_for([name], list(next(iter(systems.values()))[0].stages())):
+        record = stage.record() if stage.folder == training.work else None
+        if (
+            record
+            and all(path.exists() for path in stage.inputs)
+            and (reason := runner.why_stale(stage, record))
+        ):
+            raise UserError(
+                f"the stage {stage.name} is out of date, since {reason}: run f2s train first, "
+                f"or name {base.out} to compare it as it was trained"
+            )
+
     with claim_experiment(Pipeline(base, training)):
-        runner, done = Runner(), dict[Path, Record]()
+        done: dict[Path, Record] = {}
 
         def run(pipeline: Pipeline) -> Results:
             logger.info("In %s", pipeline.config.out)

@@ -130,7 +130,7 @@ class Config(Settings):
 def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iterable[str] = ()) -> Config:
     """Each of the file, the options and the `SECTION.KEY=VALUE` assignments overrides the one before.
 
-    In place of a TOML file, `path` may be the folder of an experiment that has been run.
+    An empty value brings back the default. In place of a TOML file, `path` may be an experiment's folder.
     """
     values = {**((_read_saved if path.is_dir() else _read_toml)(path) if path else {}), **options}
     for assignment in assignments:
@@ -148,6 +148,8 @@ def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iter
         if not equals or not isinstance(table, dict):
             raise UserError(f"expected --set SECTION.KEY=VALUE, such as lm.order=5, but found {assignment!r}")
         table[name] = text.strip()
+        if not table[name]:
+            del table[name]
     return Config.from_user(values)
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from f2s.errors import UserError
 from f2s.settings import Settings
@@ -68,6 +68,11 @@ class HeldOutSettings(Settings):
     @classmethod
     def _may_be_a_prefix(cls, values: Any) -> Any:
         return {"pairs": values} if isinstance(values, str | Path) else values
+
+    @field_validator("references", mode="before")
+    @classmethod
+    def _may_be_one(cls, paths: Any) -> Any:
+        return [paths] if isinstance(paths, str | Path) else paths
 
     @model_validator(mode="after")
     def _has_one_parse(self) -> Self:

@@ -17,38 +17,27 @@ _SAMPLE = 500
 _ENOUGH = 0.9
 
 
+def over_tokens(lines: Iterable[str], forests: Iterable[Forest], name: object) -> Iterator[Forest]:
+    """The parses, with the case that their words have in the lines of tokens. Nothing else may differ."""
+    for number, (line, forest) in enumerate(paired_with_lines(lines, forests, name), 1):
+        tokens = split_tokens(line)
+        for ours, theirs in zip(tokens, forest.words, strict=True):
+            if ours.lower() != theirs.lower():
+                raise UserError(f"{name}, sentence {number}: it has {theirs!r} where the text has {ours!r}")
+        yield forest.with_words(tokens)
+
+
 def adopt_parses(
-    path: Path,
-    format: ForestFormat,
-    tokens: Path,
-    kept: Path,
-    output: Path,
-    written: ForestFormat,
-    encoding: str,
+    path: Path, format: ForestFormat, tokens: Path, kept: Path, output: Path, written: ForestFormat
 ) -> dict[str, int]:
-    counts = {"fallbacks": 0}
-    forests = _of_kept_lines(lambda: read_forests(path, format, encoding), path, kept)
-    pairs = paired_with_lines(read_lines(tokens), forests, f"{path}, against {tokens}")
-
-    def checked() -> Iterator[Forest]:
-        for number, (line, forest) in enumerate(pairs, 1):
-            if written == "penn" and forest.words != split_tokens(line):
-                ours, theirs = next(
-                    pair for pair in zip(split_tokens(line), forest.words, strict=True) if pair[0] != pair[1]
-                )
-                raise UserError(f"{path} has {theirs!r} where {tokens}, line {number}, has {ours!r}")
-            counts["fallbacks"] += forest.fallback
-            yield forest
-
-    write_forests(output, checked(), written)
-    return counts
+    forests = _of_kept_lines(lambda: read_forests(path, format), path, kept)
+    checked = over_tokens(read_lines(tokens), forests, f"{path}, against {tokens}")
+    return {"fallbacks": write_forests(output, checked, written)}
 
 
-def adopt_links(
-    path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output: Path, encoding: str
-) -> None:
+def adopt_links(path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output: Path) -> None:
     def checked() -> Iterator[str]:
-        rows = _of_kept_lines(lambda: enumerate(read_links(path, encoding), 1), path, kept)
+        rows = _of_kept_lines(lambda: enumerate(read_links(path), 1), path, kept)
         for (number, links), pair in zip(rows, pairs, strict=True):
             source, target = (len(split_tokens(line)) for line in pair)
             if beyond := [(i, j) for i, j in links if i >= source or j >= target]:
@@ -74,8 +63,8 @@ def _of_kept_lines(read: Callable[[], Iterable[T]], path: Path, kept: Path) -> I
     return read()
 
 
-def labels_of_trees(path: Path, encoding: str) -> list[str]:
-    trees = islice(read_forests(path, "penn", encoding), _SAMPLE)
+def labels_of_trees(path: Path) -> list[str]:
+    trees = islice(read_forests(path, "penn"), _SAMPLE)
     return [label for tree in trees if not tree.fallback for label, _, _, edges in tree.nodes if edges]
 
 

@@ -13,6 +13,7 @@ from f2s.experiment.stages import Runner, Stage, needed_for
 from f2s.experiment.training import Training
 from f2s.files import check_output_folder, locked, remove_partial
 from f2s.text.lines import write_lines
+from f2s.translate.model import PARTS
 from f2s.workers import Workers
 
 MARKER, LOCK = ".f2s-experiment", ".lock"
@@ -32,17 +33,18 @@ def run_experiment(
     pipeline = Pipeline(config, Training(config, workers))
     everything = final_stages(pipeline)
     names, goal = [stage.name for stage in everything], until or only
-    if goal is not None and goal not in names:
+    tests = [test.name for test in pipeline.tests]
+    if goal is not None and goal not in names and not (only == "test" and tests):
         raise UserError(f"this experiment has no stage {goal!r}: expected one of {', '.join(names)}")
     if (until and only) or (again and not goal):
         raise UserError("name one stage, with either --until or --stage")
-    goals = names[: names.index(until) + 1] if until else [only] if only else names
-    if only == "test":
-        goals = [test.name for test in pipeline.tests]
+    named = tests if only == "test" else [goal] if goal else []
+    goals = names[: names.index(until) + 1] if until else named or names
 
     with claim_experiment(pipeline):
+        config.save(config.out / SAVED)
         runner, stages = Runner(), needed_for(goals, everything)
-        records = {stage.name: runner.run(stage, again and stage.name == goal) for stage in stages}
+        records = {stage.name: runner.run(stage, again and stage.name in named) for stage in stages}
         results = summarise(config, records)
         if len(stages) == len(everything):
             from f2s.experiment.report import write_report
@@ -72,9 +74,11 @@ def claim_experiment(pipeline: Pipeline) -> Iterator[None]:
     config = pipeline.config
     _check_inputs_are_safe(pipeline.training.data.files, pipeline.outputs)
     with claim_folder(config.out):
+        for path in pipeline.model.glob("[!.]*"):
+            if path.name not in PARTS:
+                raise UserError(f"{path} is not part of a model, and would be lost with this one: move it")
         for folder in (config.out, pipeline.work, pipeline.work / "checkpoints"):
             remove_partial(folder)
-        config.save(config.out / SAVED)
         yield
 
 

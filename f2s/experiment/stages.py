@@ -36,7 +36,10 @@ class Stage:
         return self.folder / f"{self.name}.json"
 
     def record(self) -> Record | None:
-        return json.loads(self.record_path.read_bytes()) if self.record_path.exists() else None
+        try:
+            return dict(json.loads(self.record_path.read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return None
 
     def reads(self, other: "Stage") -> bool:
         return not set(self.inputs).isdisjoint(other.outputs)

@@ -1,5 +1,6 @@
 """Translating and scoring one test set."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Any
 
 from f2s.experiment.config import Config
 from f2s.experiment.corpus import Corpus, HeldOut, count_overlap
+from f2s.experiment.given import over_tokens
 from f2s.progress import progress
-from f2s.syntax.forests import Forest, paired_with_lines, read_forests
+from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import open_output, write_lines
 from f2s.text.tokenizer import Tokenizer
 from f2s.translate.batch import json_line
@@ -23,9 +25,12 @@ SYSTEMS = {"test_without_rerank": "decoder", "test_with_rnnlm": "lm", "test": "a
 
 
 class Test:
+    """Making one checks the user's parses, if there are any."""
+
     def __init__(self, name: str, held_out: HeldOut, config: Config, model: Path) -> None:
         self.name, self.held_out, self._config, self._model = name, held_out, config, model
         self.output, self.details = config.out / f"{name}.{config.trg}", config.out / "work" / f"{name}.jsonl"
+        deque(self._sources(), maxlen=0)
 
     def run(self, training: list[Corpus], workers: Workers) -> dict[str, Any]:
         config, corpus = self._config, self.held_out.corpus
@@ -58,5 +63,4 @@ class Test:
             return lines
         if not config.tokenized:
             lines = map(" ".join, map(Tokenizer(config.src).tokenize, lines))
-        forests = read_forests(held_out.parses, held_out.format, config.encoding)
-        return (forest for _, forest in paired_with_lines(lines, forests, held_out.parses))
+        return over_tokens(lines, read_forests(held_out.parses, held_out.format), held_out.parses)

@@ -19,7 +19,7 @@ from f2s.lm.interpolate import train_interpolated
 from f2s.progress import progress
 from f2s.rules.extract import extract_rules
 from f2s.rules.table import convert_rules
-from f2s.syntax.forests import Forest, ForestFormat, read_forests, write_forests
+from f2s.syntax.forests import ForestFormat, read_forests, write_forests
 from f2s.syntax.parser import Parser, grammar_folder
 from f2s.text.lines import read_lines, split_tokens, write_lines
 from f2s.translate import model
@@ -58,7 +58,7 @@ class Training:
         if path := config.given.rules:
             labels = given.labels_of_rules(path)
         elif path := config.given.trees:
-            labels = given.labels_of_trees(path, config.encoding)
+            labels = given.labels_of_trees(path)
         if not path or given.fits_grammar(labels, known):
             return "text"
         for held_out in (self.data.dev_set, *self.data.tests.values()):
@@ -96,7 +96,7 @@ class Training:
         if links := config.given.links:
             yield stage(
                 "align",
-                lambda: given.adopt_links(links, train.read(), data.kept, self.links, config.encoding),
+                lambda: given.adopt_links(links, train.read(), data.kept, self.links),
                 {"given.links": True},
                 [*train, data.kept, links],
                 [self.links],
@@ -142,20 +142,17 @@ class Training:
             yield stage("neural", self._train_networks, {"rerank": learning}, data.neural, [self.networks])
 
     def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path, format: ForestFormat) -> Stage:
-        counts = {"fallbacks": 0}
-
-        def parses() -> Iterator[Forest]:
-            parser, total = Parser.load(grammar, self.config.parse), sum(1 for _ in read_lines(tokens))
-            sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
-            for forest in parser.stream(sentences, forests=format == "egret", workers=self.workers):
-                counts["fallbacks"] += forest.fallback
-                yield forest
+        forests = format == "egret"
 
         def run() -> dict[str, int]:
-            write_forests(output, parses(), format)
-            return counts
+            parser, total = Parser.load(grammar, self.config.parse), sum(1 for _ in read_lines(tokens))
+            sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
+            parses = parser.stream(sentences, forests=forests, workers=self.workers)
+            return {"fallbacks": write_forests(output, parses, format)}
 
-        return Stage(self.work, name, run, self.config.select("parse"), [tokens, grammar], [output])
+        unused = {"threshold"} if forests else {"forest_threshold", "forest_size"}
+        settings = {"parse": self.config.parse.model_dump(exclude=unused)}
+        return Stage(self.work, name, run, settings, [tokens, grammar], [output])
 
     def _adopting(
         self,
@@ -167,7 +164,7 @@ class Training:
         output: Path,
         written: ForestFormat,
     ) -> Stage:
-        run = partial(given.adopt_parses, path, format, tokens, kept, output, written, self.config.encoding)
+        run = partial(given.adopt_parses, path, format, tokens, kept, output, written)
         return Stage(self.work, name, run, {"the given format": format}, [tokens, kept, path], [output])
 
     def _align(self) -> None:

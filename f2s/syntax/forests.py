@@ -7,7 +7,7 @@ from typing import Literal
 
 from f2s._native.forest import Forest
 from f2s.errors import UserError, located
-from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
+from f2s.text.lines import name_of, open_output, read_lines, split_tokens
 
 __all__ = ["Forest", "ForestFormat", "paired_with_lines", "read_forests", "write_forests"]
 
@@ -51,12 +51,14 @@ def paired_with_lines(
         yield line, forest
 
 
-def write_forests(path: Path | None, forests: Iterable[Forest], format: ForestFormat) -> None:
-    """None is standard output."""
-    if format == "penn":
-        write_lines(path, (forest.to_penn() for forest in forests))
-    else:
-        write_lines(path, (_egret_block(number, forest) for number, forest in enumerate(forests, 1)))
+def write_forests(path: Path | None, forests: Iterable[Forest], format: ForestFormat) -> int:
+    """Return how many were fallback trees. None is standard output."""
+    fallbacks = 0
+    with open_output(path) as file:
+        for number, forest in enumerate(forests, 1):
+            print(forest.to_penn() if format == "penn" else _egret_block(number, forest), file=file)
+            fallbacks += forest.fallback
+    return fallbacks
 
 
 def _egret_block(number: int, forest: Forest) -> str:

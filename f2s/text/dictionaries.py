@@ -58,7 +58,9 @@ def read_glossary(
     path: Path, encoding: str = "utf-8", languages: tuple[str, str] | None = None
 ) -> list[tuple[str, str]]:
     """Each (source term, target term), as given. With the two languages, the columns may be in any order."""
-    table = read_table(list(read_lines(path, encoding)), path, *languages or ("source", "target"))
+    table = read_table(
+        list(read_lines(path, encoding, "--glossary-encoding")), path, *languages or ("source", "target")
+    )
     terms: dict[str, tuple[str, int]] = {}
     for line, (source, target) in _source_first(table, *languages) if languages else table.rows:
         earlier, earlier_line = terms.setdefault(source, (target, line))

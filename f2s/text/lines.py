@@ -36,7 +36,9 @@ def name_of(path: Path | None) -> str:
     return "standard input" if path is None else str(path)
 
 
-def _open(path: Path | None, mode: Literal["rb", "wb"], encoding: str, errors: str = "strict") -> IO[str]:
+def _open(
+    path: Path | None, mode: Literal["rb", "wb", "ab"], encoding: str, errors: str = "strict"
+) -> IO[str]:
     if path is None:
         binary = open((sys.stdin if mode == "rb" else sys.stdout).fileno(), mode, closefd=False)  # noqa: SIM115
     else:
@@ -44,10 +46,10 @@ def _open(path: Path | None, mode: Literal["rb", "wb"], encoding: str, errors: s
     return TextIOWrapper(binary, encoding, errors, newline="\n")
 
 
-def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--encoding") -> Iterator[str]:
     """Yield the lines of a file, compressed or not, without line ends or byte order marks.
 
-    None is standard input.
+    None is standard input. `option` is how the user names this file's encoding.
     """
     name, number = name_of(path), 1
     try:
@@ -66,7 +68,7 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
                 yield line
     except UnicodeError:
         raise UserError(
-            f"{name}, line {number}: not valid {encoding}. Name the file's encoding with --encoding"
+            f"{name}, line {number}: not valid {encoding}. Name the file's encoding with {option}"
         ) from None
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}: try shift_jis, euc-jp, gb18030 or utf-16") from None
@@ -81,7 +83,7 @@ def open_output(path: Path | None) -> Iterator[IO[str]]:
         with _open(None, "wb", "utf-8") as file:
             yield file
     else:
-        with atomic_path(path) as temporary, _open(temporary, "wb", "utf-8") as file:
+        with atomic_path(path) as temporary, _open(temporary, "ab", "utf-8") as file:
             yield file
 
 

@@ -22,6 +22,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
+PARTS = (MANIFEST, GRAMMAR, RULES, LM, WEIGHTS, TRUECASER, UNKNOWN, NETWORKS, RERANK_WEIGHTS)
 
 Language = Literal["en", "ja", "zh"]
 InputFormat = Literal["text", ForestFormat]

@@ -25,6 +25,9 @@ class TokenizedText:
     def read(self, line: str) -> list[Word]:
         return self._glossary.mark(split_tokens(line.rstrip("\r\n").replace("\n", " ")))
 
+    def truecase(self, tokens: list[str]) -> list[str]:
+        return tokens
+
     def write(
         self, tokens: list[str], words: Sequence[Word], unknown: Sequence[str]
     ) -> tuple[str, list[str]]:
@@ -45,9 +48,12 @@ class RawText:
     def read(self, line: str) -> list[Word]:
         words = self._glossary.mark(self._source.tokenize(line), self._unknown.lexicon.counts)
         if self._truecaser:
-            tokens = self._truecaser.truecase([word.text for word in words])
+            tokens = self.truecase([word.text for word in words])
             words = [replace(word, text=token) for word, token in zip(words, tokens, strict=True)]
         return self._unknown.prepare(words)
+
+    def truecase(self, tokens: list[str]) -> list[str]:
+        return self._truecaser.truecase(tokens) if self._truecaser else tokens
 
     def write(
         self, tokens: list[str], words: Sequence[Word], unknown: Sequence[str]

@@ -115,7 +115,8 @@ class Translator:
         if isinstance(line, Forest):
             if self.glossary:
                 raise UserError("a glossary works on text, and not on trees or forests")
-            return [Piece(list(map(Word, line.words)), line)] if line.words else []
+            tokens = self._text.truecase(line.words)
+            return [Piece(list(map(Word, tokens)), line.with_words(tokens))] if tokens else []
         if not self._search.parser:
             raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
         if len(line) > MAX_LINE:

@@ -72,7 +72,7 @@ def test_several_files_and_their_lists(f2s, model, tmp_path, format):
         tmp_path / "out",
         *lists,
     )
-    written = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+    written = {path.name: path.read_text() for path in tmp_path.glob("out/*.en")}
     assert written == {"a.en": "My mother saw the river.\n\n", "b.en": "He saw the temple.\n"}
     firsts = [" ".join(one.hypothesis(0)) for one in read_nbest(tmp_path / "lists")]
     assert firsts == ["My mother saw the river.", "", "He saw the temple."]
@@ -163,3 +163,19 @@ def test_what_a_travatar_model_cannot_do_is_refused(tmp_path, extra, message):
     write_lines(tmp_path / "ini", ["[tm_file]\r\nrules\n[lm_file]\nlm.arpa\n[weight_vals]\nlm=1", extra])
     with pytest.raises(UserError, match=message):
         Translator.load(tmp_path / "ini").translate(["a"])
+
+
+def test_no_output_replaces_a_file_that_the_user_did_not_give_up(model, tmp_path):
+    write_lines(tmp_path / "a.ja", ["彼は寺を見た。"])
+    write_lines(tmp_path / "a.en", ["A reference."])
+    script = """t() { "$0" -m f2s translate "$model" "$@"; }; model=$1
+        ! t -i a.ja --out-dir . && ! t -o a.ja < a.ja && t -i a.ja -o /dev/stdout >> a.en"""
+    subprocess.run(["bash", "-c", script, sys.executable, model], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.ja").read_text() == "彼は寺を見た。\n"
+    assert (tmp_path / "a.en").read_text() == "A reference.\nHe saw the temple.\n"
+
+
+def test_a_glossary_has_its_own_encoding(f2s, model, tmp_path):
+    write_lines(tmp_path / "terms", ["寺\tsanctuary"])
+    options = "--encoding", "shift_jis", "--glossary", tmp_path / "terms"
+    assert "sanctuary" in f2s("translate", model, *options, stdin="彼は寺を見た。".encode("shift_jis")).stdout

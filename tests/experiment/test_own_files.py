@@ -5,14 +5,16 @@ import tomllib
 import pytest
 
 from f2s import Translator, UserError
-from f2s.experiment.config import Config, load_config
+from f2s.experiment.config import SAVED, Config, load_config
 from f2s.experiment.run import run_experiment
 from f2s.experiment.status import stage_states
 from f2s.experiment.template import template
 from f2s.lm.estimate import train_lm
 from f2s.rules.table import convert_rules
-from f2s.syntax.forests import Forest
+from f2s.syntax.forests import Forest, write_forests
+from f2s.syntax.parser import Parser
 from f2s.text.lines import read_lines, write_lines
+from f2s.text.tokenizer import Tokenizer
 
 HEAD = 'src = "ja"\ntrg = "en"\nout = "out"\nno_rerank = true\ntokenized = true\n'
 USUAL = 'train = "train"\ndev = "dev"\n'
@@ -76,7 +78,7 @@ def test_another_parsers_labels_need_its_parses_throughout(run, tmp_path):
         (
             "trees",
             lambda lines: [lines[0].replace("を", "に"), *lines[1:]],
-            "own has 'に' where .*line 1, has 'を'",
+            "sentence 1: it has 'に' where the text has 'を'",
         ),
     ],
 )
@@ -106,7 +108,7 @@ def test_the_status_says_what_would_run_and_why(experiment):
     def states(*assignments):
         return {name: state for name, state, _ in stage_states(load_config(experiment, {}, assignments))}
 
-    assert set(states().values()) == {"done"}
+    assert set(states().values()) == {states("parse.forest_size=12")["parse"]} == {"done"}
     assert {name: state for name, state in states("lm.order=3").items() if state != "done"} == {
         "lm": "out of date, since lm.order changed from 6 to 3",
         "tune": "waits for lm",
@@ -121,3 +123,34 @@ def test_the_template_with_its_defaults_switched_on_changes_nothing():
     plain, full = (tomllib.loads(one) for one in (text, re.sub(r"(?m)^#(\w+ = .)", r"\1", head + tail)))
     assert (full["lm"], plain["lm"]) == ({"order": 6}, {})
     assert Config.from_user(full).model_dump() == Config.from_user(plain).model_dump()
+
+
+def test_given_parses_are_truecased_and_are_checked_before_any_work(toy, tmp_path):
+    lines = read_lines(toy / "test.en")
+    trees = Parser.for_language("en").parse(list(map(Tokenizer("en").tokenize, lines)), forests=True)
+    options = {"src": "en", "trg": "ja", "train": toy / "train", "dev": toy / "dev", "test": toy / "test"}
+    config = load_config(
+        None, options | {"out": tmp_path / "out", "no_rerank": True}, [f"test.forests={tmp_path}/f"]
+    )
+    write_forests(tmp_path / "f", trees[:-1], "egret")
+    with pytest.raises(UserError, match="more sentences than parses"):
+        run_experiment(config)
+    assert not (tmp_path / "out").exists()
+    write_forests(tmp_path / "f", trees, "egret")
+    assert run_experiment(config)["test"]["bleu"] == pytest.approx(100)
+
+
+def test_saved_settings_can_be_undone(experiment, tmp_path):
+    load_config(experiment, {}, ["rerank.preset=2014", "tune.sentences=5"]).save(tmp_path / SAVED)
+    config = load_config(tmp_path, {}, ["rerank.preset=default", "tune.sentences="])
+    assert (config.rerank.cell, config.tune.sentences) == ("lstm", None)
+
+
+def test_neither_training_nor_comparing_undoes_the_users_work(f2s, experiment, tmp_path):
+    out = shutil.copytree(experiment, tmp_path / "out")
+    assert "also an input" in f2s("compare", out, "-o", out / "test.en", fails=True).stderr
+    load_config(out, {}, ["lm.order=3"]).save(out / SAVED)
+    assert "lm is out of date, since lm.order" in f2s("compare", out, fails=True).stderr
+    write_lines(out / "model/NOTES", ["mine"])
+    with pytest.raises(UserError, match="NOTES is not part of a model"):
+        run_experiment(load_config(out, {}))

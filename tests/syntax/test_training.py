@@ -170,7 +170,7 @@ def test_commands_train_and_parse_line_for_line(f2s, tmp_path):
     first, second, third, _ = result.stdout.split("\n")
     assert "(NP (NP (DT the) (NN yak)) (PP (IN of)" in first
     assert second == "" and Forest.from_penn(third).words == ["f(x)"]
-    assert "1 of 3 sentences had no parse" in result.stderr
+    assert "got the fallback tree: 1" in result.stderr
 
     text = "彼 は \u3000 ( 本 ) を 読む\n\n".encode("shift_jis")
     f2s(
