@@ -12,30 +12,33 @@ _WIDE = str.maketrans("（）［］｛｝", "()[]{}")
 def balanced(tokens: Sequence[str], source: Sequence[str]) -> list[str]:
     """Drop each closer that closes nothing, and close what is open at the end of its clause.
 
-    If the source's own brackets do not pair, as in "1)", nothing changes.
+    A closer gets its opener's width. If the source's own brackets do not pair, as in "1)", nothing changes.
     """
-    loose = _unpaired(tokens)
-    if not loose or _unpaired(source):
+    if _unpaired(source):
         return list(tokens)
-    result: list[str] = []
-    owed: list[tuple[str, int]] = []  # Closers, each with the depth at which it is due.
-    depth = 0
-    for at, token in enumerate([*tokens, None]):
-        is_closer = token in _CLOSER.values() and at not in loose
-        ends_clause = token is None or is_closer or token in COMMAS or token in SENTENCE_ENDS
-        while ends_clause and owed and owed[-1][1] == depth:
+    loose, result = _unpaired(tokens), list[str]()
+    owed: list[tuple[str, bool]] = []  # Each open bracket's closer, and whether it must be made up.
+
+    def end_clause() -> None:
+        while owed and owed[-1][1]:
             closer, _ = owed.pop()
             if _CLOSER.get(result[-1]) == closer:
                 result.pop()
             else:
                 result.append(closer)
-        if token is None or (at in loose and token not in _CLOSER):
+
+    for at, token in enumerate(tokens):
+        if token in _CLOSER:
+            owed.append((_CLOSER[token], at in loose))
+        elif at in loose:
             continue
-        if at in loose:
-            owed.append((_CLOSER[token], depth))
-        else:
-            depth += (token in _CLOSER) - is_closer
+        elif token in _CLOSER.values():
+            end_clause()
+            token, _ = owed.pop()
+        elif token in COMMAS or token in SENTENCE_ENDS:
+            end_clause()
         result.append(token)
+    end_clause()
     return result or list(tokens)
 
 

@@ -11,7 +11,7 @@ from f2s.text.brackets import balanced
         ("bakufu ( a government , and more .", "bakufu ( a government ) , and more ."),
         ("a ( b ( c , d ) e", "a ( b ( c , d ) e )"),
         ('( a "@ b ) c', '( a "@ b " ) c'),
-        ("a ) b （ c )", "a b （ c )"),
+        ("a ) b （ c )", "a b （ c ）"),
         ("「 寺 を 見 た 。", "「 寺 を 見 た 」 。"),
         ("a ( .", "a ."),
         ("f(x :) it 's", "f(x :) it 's"),
