@@ -64,7 +64,11 @@ def optimise(
         found = -current  # The only other choice.
     else:
         tables = [(features[:, free] - features[0, free], statistics) for features, statistics in tables]
-        found = _Search(tables, varying[free], pool.metric, current, settings, threads).run()
+        search = _Search(tables, varying[free], current, settings, threads)
+        # A term for the length makes a ridge too narrow to climb along. So that is put right afterwards.
+        found = search.run(relaxed := pool.metric.relaxed())
+        if relaxed is not pool.metric:
+            found = search.adjust(found, pool.metric)
     found *= abs(current).sum() / abs(found).sum()
     weights = start | dict(zip(names, found.tolist(), strict=True))
     return max(unchanged, Optimum(weights, pool.score(weights)), key=lambda optimum: optimum.score)
@@ -94,13 +98,12 @@ class _Search:
         self,
         tables: Sequence[tuple[Floats, Floats]],
         varying: Floats,
-        metric: Metric,
         current: Floats,
         settings: TuneSettings,
         threads: int,
     ) -> None:
         """`varying` is the share of the lists in which each feature varies."""
-        self.metric, self.settings, self.threads = metric, settings, threads
+        self.settings, self.threads = settings, threads
         self.lines = LineSearch([features.T for features, _ in tables], [rows for _, rows in tables])
         covariance = np.mean([np.cov(features.T, bias=True) for features, _ in tables], axis=0)
         self.whiten = _whitening(covariance, 1)
@@ -111,7 +114,7 @@ class _Search:
         self.stiffen = _whitening(covariance, 1 / varying) @ self.unwhiten
         self.random = np.random.default_rng(settings.seed)
 
-    def run(self) -> Floats:
+    def run(self, metric: Metric) -> Floats:
         """The mean of the end points. It does better on new text than the single best one."""
         noise = self._random_moves()  # Turns the current weights by up to about 45 degrees.
         noise[0] = 0
@@ -119,29 +122,37 @@ class _Search:
         coordinates = np.broadcast_to(np.arange(len(self.centre)), points.shape)
         for _ in range(SWEEPS):
             for axes in self.random.permuted(coordinates, axis=1).T:
-                points = self._climb(points, self.whiten.T[axes])
-                points = self._climb(points, self._random_moves())
+                for directions in self.whiten.T[axes], self._random_moves():
+                    points, _ = self._climb(points, directions, metric, self.settings.smoothing)
         return np.asarray(self.unwhiten @ points.mean(axis=0))
+
+    def adjust(self, weights: Floats, metric: Metric) -> Floats:
+        """Change the one weight that gains most."""
+        points = np.tile(_unit(self.whiten @ weights), (len(weights), 1))
+        points, scores = self._climb(points, self.whiten.T, metric, self.settings.smoothing / 10)
+        return np.asarray(self.unwhiten @ points[scores.argmax()])
 
     def _random_moves(self) -> Floats:
         moves = _unit(self.random.normal(size=(self.settings.restarts + 1, len(self.centre))))
         return np.asarray(np.linalg.solve(self.stiffen, moves.T).T)
 
-    def _climb(self, points: Floats, directions: Floats) -> Floats:
-        """Move each point to the best place on its line."""
+    def _climb(
+        self, points: Floats, directions: Floats, metric: Metric, smoothing: float
+    ) -> tuple[Floats, Floats]:
+        """The best place on each point's line, and its score."""
         directions = _unit(directions)
         tangents = directions - points * (points * directions).sum(axis=1, keepdims=True)
         lengths = np.linalg.norm(tangents, axis=1, keepdims=True)
         tangents /= np.where(lengths > 1e-9, lengths, np.inf)  # A direction along the point leads nowhere.
         functions = self.lines.search(points @ self.unwhiten.T, tangents @ self.unwhiten.T, self.threads)
-        moved = np.empty_like(points)
+        moved, best = np.empty_like(points), np.empty(len(points))
         for i, (steps, totals) in enumerate(functions):
-            angles, scores = candidates(np.arctan(steps), self.metric.score(totals), self.settings.smoothing)
+            angles, scores = candidates(np.arctan(steps), metric.score(totals), smoothing)
             places = np.array([np.cos(angles), np.sin(angles)]).T @ np.array([points[i], tangents[i]])
             moves = (places - self.centre) @ self.stiffen.T
             scores -= self.settings.penalty / 2 * np.einsum("ij,ij->i", moves, moves)
-            moved[i] = places[scores.argmax()]
-        return _unit(moved)
+            moved[i], best[i] = places[scores.argmax()], scores.max()
+        return _unit(moved), best
 
 
 def candidates(boundaries: Floats, scores: Floats, smoothing: float) -> tuple[Floats, Floats]:

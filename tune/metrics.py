@@ -28,6 +28,10 @@ class Metric(ABC):
     def score(self, totals: Floats) -> Floats:
         """Score summed statistics, which lie along the last axis. Higher is better."""
 
+    def relaxed(self) -> "Metric":
+        """The same statistics, scored without any term that holds the length."""
+        return self
+
     def corpus_statistics(
         self, hypotheses: Sequence[Sequence[str]], references: Sequence[References]
     ) -> Floats:
@@ -142,6 +146,10 @@ class WeightedSum(Metric):
             result += weight * metric.score(totals[..., begin : begin + metric.size])
             begin += metric.size
         return result
+
+    def relaxed(self) -> Metric:
+        terms = [(0 if isinstance(metric, Length) else weight, metric) for weight, metric in self.terms]
+        return self if terms == list(self.terms) else WeightedSum(terms)
 
 
 METRICS: dict[str, type[Metric]] = {"bleu": Bleu, "ribes": Ribes, "chrf": Chrf, "ter": Ter, "length": Length}
