@@ -45,7 +45,10 @@ def _convert_run(run: str, lang: str, foreign: bool) -> str:
     if len(in_context) != len(run):
         in_context = run
     full = "".join(_form(char, proposed, lang) for char, proposed in zip(run, in_context, strict=True))
-    least = "".join(old if _is_usable(old, lang) else new for old, new in zip(run, full, strict=True))
+    least = "".join(
+        old if _is_usable(old, lang) and not (foreign and lang == "ja" and _is_rare(old)) else new
+        for old, new in zip(run, full, strict=True)
+    )
     choices = [full, least] if foreign or least != run else [least, full]
     if least != run and all(_is_encodable(char, lang) for char in in_context):
         choices.append(in_context)  # 关系 is 関係, although 系 by itself is right.
@@ -65,6 +68,8 @@ def _form(char: str, in_context: str, lang: str) -> str:
         direct = _opencc("t2s").convert(char)
         forms = [direct] if direct not in (char, in_context) and in_context != char else forms
         forms += [direct, _simplified().get(char, char)]
+    else:
+        forms.sort(key=_is_rare)
     usable = (form for form in (*forms, char) if _is_encodable(form, lang))
     return next(usable, in_context if lang == "ja" else char)
 
@@ -76,6 +81,11 @@ def _is_encodable(char: str, lang: str) -> bool:
 def _is_usable(char: str, lang: str) -> bool:
     """GB 2312 holds a few traditional characters, such as 後."""
     return _is_encodable(char, lang) and (lang == "ja" or _opencc("t2s").convert(char) == char)
+
+
+def _is_rare(kanji: str) -> bool:
+    """The second level of JIS X 0208 holds old and Chinese forms, such as 缺 for 欠."""
+    return kanji.encode("shift_jis", "ignore") >= "弌".encode("shift_jis")
 
 
 def _count_words(text: str, lang: str) -> int:

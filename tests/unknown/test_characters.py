@@ -53,3 +53,13 @@ def test_no_common_character_of_the_language_changes_alone(lang, encoding):
     codes = (bytes([row, cell]) for row in range(0xB0, 0xD0) for cell in range(0xA1, 0xFF))
     text = " ".join(code.decode(encoding, "ignore") for code in codes).replace("乾", "")
     assert convert(text, lang) == text
+
+
+def test_a_rare_kanji_in_a_chinese_word_takes_its_usual_form():
+    assert [convert(word, "ja", foreign=True) for word in ("缺席", "缺", "夸大", "马夸特")] == [
+        "欠席",
+        "欠",
+        "誇大",
+        "馬誇特",
+    ]
+    assert convert("黒澤", "ja") == "黒澤"
