@@ -34,7 +34,7 @@ def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
         elif token in CLOSERS and opened:
             opened.pop()
         elif ends and not (opened and at - opened[-1] < _LONGEST_ASIDE):
-            ended = True
+            ended = at > begin + 1 or not tokens[begin].isascii()  # "8." and "a." begin an item of a list.
     yield list(tokens[begin:])
 
 

@@ -8,9 +8,9 @@ from f2s.text.sentences import split_pieces
 @pytest.mark.parametrize(
     ("limit", "pieces"),
     [
-        (9, ["a .", "b ... c ."]),
+        (9, ["a b .", "8 . b ... c ."]),
         (9, ["あ ？ と 言う 。", "え 。"]),
-        (5, ["a .", "b !", "C ."]),
+        (5, ["a b .", "c d !", "E ."]),
         (9, ['"@ Why ? " she asked .', "La . , said ."]),
         (6, ['"@ a b . "', "Mr. c ."]),
         (8, ["「 あ 。 」 と 言う 。", "え 。"]),
