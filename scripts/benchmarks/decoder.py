@@ -27,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/ and reference/")
     parser.add_argument("--travatar", type=Path, help="a built checkout of Travatar")
-    parser.add_argument("--pop-limits", type=int, nargs="+", default=[2000, 5000], help="f2s's")
+    parser.add_argument("--pop-limits", type=int, nargs="+", default=[2000, 5000, 10_000], help="f2s's")
     parser.add_argument("--travatar-pop-limit", type=int, default=2000)
     arguments = parser.parse_args()
     reference, data = arguments.shared / "reference/tanaka-ja-en", arguments.shared / "data/tanaka"
