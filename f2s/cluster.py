@@ -35,7 +35,7 @@ class Cluster(Workers):
     def map(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         with scratch_folder(self.folder.resolve() / "job") as folder:
             with (path := folder / "job").open("w+b") as file:
