@@ -137,6 +137,7 @@ def decode(
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
     decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}))
+    decoder.check_weights(values, weights)
     forests = read_forests(input, input_format, encoding)
     if tokens:
         forests = (forest for _, forest in paired_with_lines(read_lines(tokens, encoding), forests, tokens))

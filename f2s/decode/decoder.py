@@ -54,6 +54,16 @@ class Decoder:
     def __reduce__(self) -> tuple[type[Self], tuple[Path, Path, SearchSettings]]:
         return type(self), (*self._files, self.settings)
 
+    def check_weights(self, weights: Weights, name: object) -> None:
+        """A weight for no feature does nothing, so it may well be a slip."""
+        for unused in weights.keys() - self.features:
+            if weights[unused] and (
+                meant := {f for f in self.features if f.lower() == unused.lower()} - weights.keys()
+            ):
+                raise UserError(f"{name}: there is no feature {unused}: did you mean {min(meant)}?")
+        if not any(map(weights.get, self.features)):
+            raise UserError(f"{name}: no feature has a weight: expected some of {', '.join(self.features)}")
+
     def match(self, forests: Sequence[Forest], given: Sequence[Given] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
         return self._model.match(forests, given or [{}] * len(forests))

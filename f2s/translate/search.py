@@ -37,6 +37,7 @@ class Search:
         if model.manifest and model.input == "text":
             self.parser = Parser.load(model.path / GRAMMAR, model.manifest.parse)
         self.decoder, self.weights = Decoder(model.rules, model.lm, model.search), model.weights
+        self.decoder.check_weights(model.weights, model.path)
 
     def run(self, size: int, pieces: Sequence[Piece]) -> list[Found]:
         """A list of up to `size` translations for each piece."""

@@ -154,6 +154,8 @@ def test_a_travatar_model_scores_as_travatar_does(f2s, shared, tmp_path):
         ("[tm_storage]\nfsm", "only with marisa or hash"),
         ("[lm_file]\nlm.arpa|factor=1", "without options"),
         ("[weight_vals]\nlm=0.1 w", "line 8: expected a weight"),
+        ("[weight_vals]\nLM=0.1 p=1", "did you mean lm"),
+        ("[weight_vals]\nother=1", "no feature has a weight"),
         ("", "has no grammar"),
     ],
 )
