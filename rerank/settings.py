@@ -36,9 +36,9 @@ class RerankSettings(Settings):
     """The size of word vectors, and of the translation models' layers."""
     vocabulary: int = Field(default=8000, ge=1, le=1_000_000)
     """The most words of each language that the models know."""
-    nbest: int = Field(default=1000, ge=1, le=1_000_000)
+    nbest: int = Field(default=200, ge=1, le=1_000_000)
     """Hypotheses that the decoder gives for each sentence."""
-    shortlist: int = Field(default=200, ge=1)
+    shortlist: int = Field(default=50, ge=1)
     """The backward and inverse models score only this many, as ranked by the others."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the first weights, the order of the data and dropout."""
