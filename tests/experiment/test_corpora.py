@@ -43,6 +43,9 @@ def test_each_corpus_has_its_own_limit_and_use(run, tmp_path):
         {"kept": 2},
     ]
 
+    own, monolingual = results["stages"]["lm"]["weights"]
+    assert own > 0.99 and own + monolingual == pytest.approx(1)
+
     train, neural = (list(read_lines(tmp_path / f"out/work/{name}.en")) for name in ("train", "neural"))
     assert (set(train[100:]), neural[100:]) == ({"dog", "whale"}, ["Whales sing ."])
     assert train[:100] == neural[:100]
