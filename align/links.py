@@ -28,6 +28,17 @@ def parse_links(line: str) -> list[Link]:
     return links
 
 
+def check_range(links: Iterable[Link], source: str, target: str) -> None:
+    """Refuse a link that lies outside these lines of tokens."""
+    rows, columns = len(split_tokens(source)), len(split_tokens(target))
+    for i, j in links:
+        if i >= rows or j >= columns:
+            raise UserError(
+                f"the link {i}-{j} is out of range: expected source-target "
+                f"from 0, in a pair of {rows} and {columns} tokens"
+            )
+
+
 def read_links(path: Path, encoding: str = "utf-8") -> Iterator[list[Link]]:
     for number, line in enumerate(read_lines(path, encoding), 1):
         with located(path, number):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from f2s.align.links import Accuracy, Link, read_links
+from f2s.align.links import Accuracy, Link, check_range, read_links
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.evidence import Gatherer, Languages, Texts, parsed_pairs
 from f2s.align.supervised.model import Model
 from f2s.align.supervised.projection import letters, overlaps, project, retokenize
 from f2s.align.supervised.settings import AlignerTrainingSettings
 from f2s.align.supervised.training import Example, fit
-from f2s.errors import UserError
+from f2s.errors import UserError, located
 from f2s.syntax.parser import Parser
 from f2s.text.lines import check_parallel, split_tokens
 from f2s.workers import Workers
@@ -28,13 +28,8 @@ def read_gold_links(path: Path, texts: Texts, name: object, encoding: str = "utf
     links = list(read_links(path, encoding))
     check_parallel((name, len(texts[0])), (path, len(links)))
     for number, (own, *lines) in enumerate(zip(links, *texts, strict=True), 1):
-        rows, columns = (len(split_tokens(line)) for line in lines)
-        for i, j in own:
-            if i >= rows or j >= columns:
-                raise UserError(
-                    f"{path}, line {number}: the link {i}-{j} is out of range: expected source-target "
-                    f"from 0, in a pair of {rows} and {columns} tokens"
-                )
+        with located(path, number):
+            check_range(own, *lines)
     return links
 
 

@@ -107,10 +107,6 @@ class Config(Settings):
     def training(self) -> tuple[CorpusSettings, ...]:
         return (CorpusSettings(pairs=self.train), *self.corpora) if self.train else self.corpora
 
-    @property
-    def is_supervised(self) -> bool:
-        return self.aligner == "supervised"
-
     def select(self, *names: str) -> dict[str, Any]:
         """Sections or single settings, such as lm or tune.metric."""
         return {name: attrgetter(name)(self) for name in names}

@@ -5,8 +5,8 @@ from itertools import compress, islice
 from pathlib import Path
 from typing import TypeVar
 
-from f2s.align.links import format_links, read_links
-from f2s.errors import UserError
+from f2s.align.links import check_range, format_links, read_links
+from f2s.errors import UserError, located
 from f2s.rules.table import BINARY_SUFFIX, load_rules, rule_lines
 from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
@@ -39,12 +39,8 @@ def adopt_links(path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output
     def checked() -> Iterator[str]:
         rows = _of_kept_lines(lambda: enumerate(read_links(path), 1), path, kept)
         for (number, links), pair in zip(rows, pairs, strict=True):
-            source, target = (len(split_tokens(line)) for line in pair)
-            if beyond := [(i, j) for i, j in links if i >= source or j >= target]:
-                raise UserError(
-                    f"{path}, line {number}: the link {format_links(beyond[:1])} is out of range: "
-                    f"expected source-target from 0, in a pair of {source} and {target} tokens"
-                )
+            with located(path, number):
+                check_range(links, *pair)
             yield format_links(links)
 
     write_lines(output, checked())

@@ -30,7 +30,8 @@ class Test:
     def __init__(self, name: str, held_out: HeldOut, config: Config, model: Path) -> None:
         self.name, self.held_out, self._config, self._model = name, held_out, config, model
         self.output, self.details = config.out / f"{name}.{config.trg}", config.out / "work" / f"{name}.jsonl"
-        deque(self._sources(), maxlen=0)
+        if held_out.parses:
+            deque(self._sources(), maxlen=0)
 
     def run(self, training: list[Corpus], workers: Workers) -> dict[str, Any]:
         config, corpus = self._config, self.held_out.corpus

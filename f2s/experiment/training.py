@@ -39,7 +39,7 @@ class Training:
                 raise UserError(f"there is no file {path}, which is named under [given]")
         self.grammar = config.grammar or grammar_folder(config.src)
         self.input = self._input_format()
-        self.aligner = (config.aligner_model or SHIPPED_MODEL) if config.is_supervised else None
+        self.aligner = (config.aligner_model or SHIPPED_MODEL) if config.aligner == "supervised" else None
         if self.aligner:
             load_model(self.aligner, config.languages)
         if not config.no_rerank and config.rerank.device == "cuda":

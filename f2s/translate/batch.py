@@ -1,7 +1,6 @@
 """Translating files and pipes."""
 
 import json
-import logging
 import queue
 import sys
 import threading
@@ -25,8 +24,6 @@ from f2s.translate.model import InputFormat
 from f2s.translate.results import Translation
 from f2s.translate.translator import BATCH, Translator
 from f2s.unknown.removal import report_removals
-
-logger = logging.getLogger(__name__)
 
 Input = str | Forest
 

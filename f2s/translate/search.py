@@ -8,7 +8,7 @@ from f2s.decode.decoder import Application, Decoded, Decoder
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser
 from f2s.translate.model import GRAMMAR, Model
-from f2s.unknown.glossary import Word
+from f2s.unknown.glossary import Word, restore_terms
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Found:
     piece: Piece
     forest: Forest
     decoded: Decoded
+
+    def tokens(self, rank: int) -> list[str]:
+        """A hypothesis with its glossary terms as given. For an empty one, the source stands in."""
+        return restore_terms(self.decoded.nbest.hypothesis(rank) or self.piece.tokens, self.piece.words)
 
 
 class Search:

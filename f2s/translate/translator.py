@@ -20,7 +20,7 @@ from f2s.translate.results import Candidate, Details, Hypothesis, Translation, b
 from f2s.translate.search import Found, Piece, Search
 from f2s.translate.text import RawText, TokenizedText
 from f2s.translate.travatar import open_travatar
-from f2s.unknown.glossary import Word, restore_terms
+from f2s.unknown.glossary import Word
 from f2s.workers import Workers
 
 MAX_PIECE = 100
@@ -134,20 +134,16 @@ class Translator:
         else:
             rankings = {"decoder": [Ranking.of(nbest, self._search.weights) for nbest in lists]}
         for i, found in enumerate(shard):
-            words, nbest = found.piece.words, lists[i]
+            nbest = lists[i]
             # Rules can drop every word of a piece. Such a hypothesis serves only if there is no other.
             ranked = {name: rankings[name][i].without_empty(nbest) for name in self._systems}
-
-            def tokens(rank: int) -> list[str]:
-                return restore_terms(nbest.hypothesis(rank) or found.piece.tokens, words)  # noqa: B023
-
             final = ranked[self._systems[-1]]
             candidates = [
-                Candidate(tokens(rank), float(final.scores[at]), final.features(at, nbest))
+                Candidate(found.tokens(rank), float(final.scores[at]), final.features(at, nbest))
                 for at, rank in enumerate(final.ranks[:count])
             ]
             yield _Chosen(
-                {name: tokens(ranking.ranks[0]) for name, ranking in ranked.items()},
+                {name: found.tokens(ranking.ranks[0]) for name, ranking in ranked.items()},
                 candidates,
                 self._unknown(found),
                 found.forest.fallback,

@@ -1,6 +1,5 @@
 """A Travatar tree-to-string model, from its travatar.ini."""
 
-import logging
 from pathlib import Path
 
 from f2s.decode.files import parse_weights
@@ -8,8 +7,6 @@ from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.text.lines import read_lines
 from f2s.translate.model import Model
-
-logger = logging.getLogger(__name__)
 
 _SUPPORTED = {
     "binarize": ("right",),
