@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from f2s.rerank.device import fast_dtype
+
 HEADS = 4
 
 State = tuple[Tensor, ...]
@@ -23,7 +25,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     """
     rows = len(inputs)
     spare = -rows % max(16, 1 << max(rows.bit_length() - 5, 0))
-    if inputs.is_cuda or not spare:
+    if inputs.is_cuda or not spare or fast_dtype(inputs.device) != torch.bfloat16:
         return functional.linear(inputs, weight, bias)
     return functional.linear(torch.cat([inputs, inputs.new_zeros(spare, inputs.shape[1])]), weight, bias)[
         :rows

@@ -19,10 +19,10 @@ class RerankSettings(Settings):
     device: DeviceName = "auto"
     """auto is a CUDA GPU if there is one, and otherwise the CPU."""
     updates: int | None = Field(default=None, ge=1)
-    """The training budget: the most updates of each model. The default suits the corpus and the device."""
+    """The training budget: the most updates of lm and of forward. The others get half. By default it suits the corpus."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
-    models: tuple[Role, ...] = ("lm", "forward", "backward", "inverse")
+    models: tuple[Role, ...] = ("lm", "forward", "inverse")
     """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
     cell: CellName = "lstm"
     """The language model's cell."""
@@ -38,7 +38,7 @@ class RerankSettings(Settings):
     """The most words of each language that the models know."""
     nbest: int = Field(default=200, ge=1, le=1_000_000)
     """Hypotheses that the decoder gives for each sentence."""
-    shortlist: int = Field(default=50, ge=1)
+    shortlist: int = Field(default=20, ge=1)
     """The backward and inverse models score only this many, as ranked by the others."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the first weights, the order of the data and dropout."""

@@ -10,6 +10,9 @@ from torch import Tensor, nn
 from f2s.rerank.layers import Linear, linear
 from f2s.rerank.sentences import Indices
 
+SAMPLED = 768
+"""How many words an update on a CPU draws at random, in place of the whole vocabulary."""
+
 
 def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
     """Each word's class: runs of words with equal sums of root counts, so the commonest stand alone."""
@@ -23,12 +26,34 @@ def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
 
 
 class FullSoftmax(nn.Module):
+    frequencies: Tensor
+
     def __init__(self, counts: Sequence[int]) -> None:
         super().__init__()
+        self.register_buffer("frequencies", torch.tensor(counts) / sum(counts), persistent=False)
         self.bias = nn.Parameter(torch.tensor(counts).log1p().log_softmax(0))
 
     def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
-        return linear(states, vectors, self.bias).log_softmax(1)[rows, words].float()
+        bias: Tensor = self.bias
+        if self.training and not states.is_cuda and len(vectors) > 2 * SAMPLED:
+            kept, words, correction = self._sample(words)
+            logits = linear(states.index_select(0, rows), vectors[kept], bias[kept] + correction)
+            rows = torch.arange(len(words))
+            logits[rows, words] -= correction[words].to(logits.dtype)  # It is there for certain.
+        else:
+            logits = linear(states, vectors, bias)
+        return logits.log_softmax(1)[rows, words].float()
+
+    def _sample(self, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The batch's words and some at random stand for all (Jean et al. 2015), each weighted by its rarity.
+
+        Give their numbers, the places of `words` among them, and their log weights.
+        """
+        share = SAMPLED / len(self.bias)
+        chosen = (torch.rand(len(self.bias)) < share).index_fill_(0, words, True)
+        kept = chosen.nonzero()[:, 0]
+        missed = (1 - share) * torch.exp(-len(words) * self.frequencies[kept])
+        return kept, chosen.cumsum(0)[words] - 1, -torch.log1p(-missed)
 
 
 class FactoredSoftmax(nn.Module):

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -80,10 +81,11 @@ def train_models(
         checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
         with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(plan.seed + len(weights))
-            passes = plan.updates * plan.batch_words / examples.sizes.sum()
+            own = plan if role in ("lm", "forward") else replace(plan, updates=math.ceil(plan.updates / 2))
+            passes = own.updates * own.batch_words / examples.sizes.sum()
             network = manifest.network(role, dropout_for(passes))
             network.load_state_dict(_inherited(role, weights, settings), strict=False)
-            weights[role] = _train(Trainer(network.to(device), plan), examples, checkpoints[-1], role)
+            weights[role] = _train(Trainer(network.to(device), own), examples, checkpoints[-1], role)
     with atomic_path(folder) as partial:
         partial.mkdir()
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
