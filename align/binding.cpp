@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "align/links.hpp"
 #include "align/model.hpp"
 #include "align/symmetrise.hpp"
 
@@ -33,6 +34,8 @@ Array<float> as_array(const Matrix& matrix) {
 static const Submodule submodule("align", [](py::module_& module) {
   using Lines = std::vector<std::string>;
   using Units = std::vector<std::vector<uint32_t>>;
+  module.def("parse_links", &parse_links, "line"_a);
+  module.def("check_range", &check_range, "links"_a, "source_words"_a, "target_words"_a);
   py::class_<Corpus>(module, "Corpus")
       .def(py::init())
       .def(

@@ -1,42 +1,26 @@
 """Word links in Pharaoh format, and their error against gold links."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from f2s.errors import UserError, located
+from f2s._native import align as native
+from f2s.errors import located
 from f2s.text.lines import read_lines, split_tokens
 
 Link = tuple[int, int]
 """A source position and a target position, from 0."""
 
-_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+parse_links = native.parse_links
 
 
 def format_links(links: Iterable[Link]) -> str:
     return " ".join([f"{source}-{target}" for source, target in links])
 
 
-def parse_links(line: str) -> list[Link]:
-    links = []
-    for token in split_tokens(line):
-        match = _LINK.fullmatch(token)
-        if not match:
-            raise UserError(f"expected links such as 0-0 2-1, but found {token[:40]!r}")
-        links.append((int(match[1]), int(match[2])))
-    return links
-
-
-def check_range(links: Iterable[Link], source: str, target: str) -> None:
+def check_range(links: Sequence[Link], source: str, target: str) -> None:
     """Refuse a link that lies outside these lines of tokens."""
-    rows, columns = len(split_tokens(source)), len(split_tokens(target))
-    for i, j in links:
-        if i >= rows or j >= columns:
-            raise UserError(
-                f"the link {i}-{j} is out of range: expected source-target "
-                f"from 0, in a pair of {rows} and {columns} tokens"
-            )
+    native.check_range(links, len(split_tokens(source)), len(split_tokens(target)))
 
 
 def read_links(path: Path, encoding: str = "utf-8") -> Iterator[list[Link]]:

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "align/corpus.hpp"
+#include "align/links.hpp"
 
 namespace f2s::align {
 
 enum class Symmetrisation { kPosterior, kIntersection, kUnion, kGrowDiag, kGrowDiagFinalAnd };
 
 // Source and target positions, sorted.
-using Links = std::vector<std::pair<int, int>>;
 
 // Only kPosterior reads `threshold`. The others start from each word's most probable choice.
 Links symmetrise(const Sides<Choices>& posteriors, Symmetrisation method, float threshold);

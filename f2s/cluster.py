@@ -56,6 +56,8 @@ class Cluster(Workers):
             finally:
                 executor.shutdown(wait=False)
 
+    map_python = map
+
     def _ahead(self) -> int:
         """Workers may come and go."""
         return 2 * int(sum(self.client.nthreads().values())) + 2
@@ -73,10 +75,10 @@ def _run(version: str, path: Path, digest: str, shard: Any) -> Any:
 
 
 @contextmanager
-def connect(scheduler: str | None, folder: Path, threads: int) -> Iterator[Workers]:
+def connect(scheduler: str | None, folder: Path, local: Workers) -> Iterator[Workers]:
     """The workers of the scheduler at an address such as tcp://host:8786, or else this machine's threads."""
     if scheduler is None:
-        yield Workers(threads)
+        yield local
         return
     try:
         from distributed import Client
@@ -89,4 +91,4 @@ def connect(scheduler: str | None, folder: Path, threads: int) -> Iterator[Worke
     except (OSError, ValueError):
         raise UserError(f"no Dask scheduler answers at {scheduler}: expected tcp://HOST:PORT") from None
     with client:
-        yield Cluster(threads, client=client, folder=folder)
+        yield Cluster(local.threads, local.memory, client=client, folder=folder)

@@ -40,9 +40,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder(path: Path) -> Iterator[Path]:
-    """A temporary folder beside `path`, since the system's own may be small or on another disk."""
+    """A temporary folder beside a file, since the system's own may be small or on another disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_prefix(path.name), dir=path.parent) as folder:
+    with TemporaryDirectory(
+        prefix=_prefix(path.name), dir=None if is_stream(path) else path.parent
+    ) as folder:
         yield Path(folder)
 
 

@@ -1,9 +1,12 @@
 """Long work runs in shards: on this machine's threads or, through `f2s.cluster`, on many machines."""
 
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 from f2s._native import stop_threads
@@ -11,10 +14,37 @@ from f2s._native import stop_threads
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
+MEMORY = 1000
+_WORTH_PROCESSES = 8
+"""The fewest shards that repay starting them."""
+
 
 @dataclass(frozen=True)
 class Workers:
     threads: int = 1
+    memory: int = MEMORY
+    """Megabytes of counts that a stage holds. The rest go to disk. No result depends on it."""
+
+    def local(self) -> "Workers":
+        """For work on what only this process holds."""
+        return Workers(self.threads, self.memory)
+
+    def map_python(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+        """Like `map`, for a job that holds the GIL. It runs in processes, so it and its data must pickle."""
+        shards = iter(shards)
+        first = list(islice(shards, _WORTH_PROCESSES))
+        if self.threads == 1 or len(first) < _WORTH_PROCESSES:
+            yield from map(job, chain(first, shards))
+            return
+        from loky import ProcessPoolExecutor
+
+        # Ctrl-C is the parent's to handle. If that is killed, the timeout ends its idle workers.
+        deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+        pool = ProcessPoolExecutor(self.threads, initializer=deaf, timeout=5)
+        try:
+            yield from in_order(pool, job, chain(first, shards), lambda: 2 * self.threads)
+        finally:
+            pool.shutdown()
 
     def map(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Yield results in order, reading only a few shards ahead.

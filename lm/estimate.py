@@ -3,7 +3,9 @@
 import logging
 import os
 import shutil
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, cast
@@ -14,23 +16,28 @@ from f2s.files import atomic_path, scratch_folder
 from f2s.lm.settings import LMSettings
 from f2s.progress import progress
 from f2s.text.lines import COMPRESSED, batched, open_output, read_lines
+from f2s.workers import MEMORY
 
 logger = logging.getLogger(__name__)
 
 _KENLM_MAGIC = b"mmap lm "
 
 
-def train_lm(lines: Iterable[str], output: Path, settings: LMSettings = LMSettings()) -> None:
+def train_lm(
+    lines: Iterable[str], output: Path, settings: LMSettings = LMSettings(), memory: int = MEMORY
+) -> None:
     """Train on lines of tokens.
 
     The output is ARPA if its name holds `.arpa`, and may then be compressed. Any other name gets KenLM's
-    probing format.
+    probing format. Counts beyond `memory` megabytes wait on disk.
     """
     with open_model(output) as write:
-        estimate([lines], settings).write_arpa([1], write)
+        estimate([lines], settings, output, memory).write_arpa([1], write)
 
 
-def estimate(corpora: Sequence[Iterable[str]], settings: LMSettings) -> ngrams.Mixture:
+def estimate(
+    corpora: Sequence[Iterable[str]], settings: LMSettings, output: Path, memory: int
+) -> ngrams.Mixture:
     """A model of each corpus, over the words of them all."""
     if not corpora:
         raise UserError("there is no text for the language model")
@@ -40,7 +47,8 @@ def estimate(corpora: Sequence[Iterable[str]], settings: LMSettings) -> ngrams.M
     text = ngrams.Text()
     for name, lines in zip(names, corpora, strict=True):
         _add_corpus(text, lines, name)
-    mixture = ngrams.Mixture(text, settings.order)
+    with scratch_folder(output) as folder:
+        mixture = ngrams.Mixture(text, settings.order, memory * 10**6, os.fsencode(folder))
     for name, orders in zip(names, mixture.fallback_orders, strict=True):
         if orders:
             logger.warning(
@@ -60,11 +68,21 @@ def open_model(output: Path) -> Iterator[Callable[[bytes], object]]:
         return
     if output.suffix in COMPRESSED or (output.exists() and not output.is_file()):
         raise UserError(f"{output}: a binary model must be a plain file. For ARPA, put .arpa in the name")
-    with atomic_path(output) as partial, scratch_folder(output) as folder:
-        arpa = folder / "lm.arpa"
-        with arpa.open("wb") as text:
-            yield text.write
-        ngrams.build_binary(os.fsencode(arpa), os.fsencode(partial))
+    with atomic_path(output) as partial, ThreadPoolExecutor(1) as beside:
+        reading, writing = os.pipe()
+        built = beside.submit(_build_binary, reading, partial)
+        with os.fdopen(writing, "wb") as pipe:
+            yield pipe.write
+        built.result()
+
+
+def _build_binary(descriptor: int, output: Path) -> None:
+    """KenLM builds only from ARPA text. Whatever it leaves unread is drained, so the writer can finish."""
+    with os.fdopen(descriptor, "rb") as pipe:
+        try:
+            ngrams.build_binary(b"/dev/fd/%d" % descriptor, os.fsencode(output))
+        finally:
+            deque(pipe, maxlen=0)
 
 
 def adopt_lm(path: Path, output: Path) -> None:

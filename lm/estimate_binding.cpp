@@ -31,7 +31,12 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
           "lines"_a, ReleaseGil())
       .def("end_corpus", &LmText::end_corpus);
   py::class_<Mixture>(module, "Mixture")
-      .def(py::init<const LmText&, int>(), "text"_a, "order"_a, py::keep_alive<1, 2>(), ReleaseGil())
+      .def(py::init([](const LmText& text, int order, int64_t memory, const std::string& folder) {
+             py::gil_scoped_release released;
+             const ColumnBudget budget(memory, folder);
+             return std::make_unique<Mixture>(text, order);
+           }),
+           "text"_a, "order"_a, "memory"_a, "folder"_a, py::keep_alive<1, 2>())
       .def_property_readonly("fallback_orders",
                              [](const Mixture& mixture) {
                                std::vector<std::vector<int>> orders;

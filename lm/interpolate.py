@@ -10,6 +10,7 @@ from f2s.errors import UserError
 from f2s.lm.estimate import estimate, open_model
 from f2s.lm.settings import LMSettings
 from f2s.text.lines import split_tokens
+from f2s.workers import MEMORY
 
 _MAX_ITERATIONS = 1000
 _TOLERANCE = 1e-7
@@ -20,16 +21,16 @@ def train_interpolated(
     dev: Iterable[str],
     output: Path,
     settings: LMSettings = LMSettings(),
+    memory: int = MEMORY,
 ) -> list[float]:
     """Train on each corpus's lines of tokens, write the model as `train_lm` does, and return the weights."""
     sentences = list(filter(split_tokens, dev))
     if not sentences:
         raise UserError("the dev text for the language model's weights has no words")
     with open_model(output) as write:
-        mixture = estimate(texts, settings)
+        mixture = estimate(texts, settings, output, memory)
         weights = fit_weights(mixture.probabilities(sentences).reshape(-1, len(texts)))
         mixture.write_arpa(weights, write)
-        del mixture  # Building a binary needs the memory.
     return weights
 
 

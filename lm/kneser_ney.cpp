@@ -6,7 +6,7 @@
 namespace f2s {
 namespace {
 
-Discounts estimate_discounts(const std::vector<uint32_t>& counts) {
+Discounts estimate_discounts(const Column<uint32_t>& counts) {
   std::array<uint64_t, 5> seen{};
   for (const uint32_t count : counts)
     if (count < seen.size()) ++seen[count];
@@ -17,7 +17,7 @@ Discounts estimate_discounts(const std::vector<uint32_t>& counts) {
 // has no such word, and keeps its count.
 void adjust_counts(const std::vector<Ngrams>& ngrams, Counts& counts) {
   for (size_t n = 1; n < counts.size(); ++n) {
-    std::vector<uint32_t> preceding(counts[n - 1].size());
+    Column<uint32_t> preceding(counts[n - 1].size());
     for (size_t i = 0; i < counts[n].size(); ++i)
       if (counts[n][i] > 0) ++preceding[ngrams[n].suffix[i]];
     for (size_t i = 0; i < preceding.size(); ++i)
@@ -34,15 +34,15 @@ KneserNeyModel::KneserNeyModel(const std::vector<Ngrams>& ngrams, Counts counts)
   probability[0][LmText::kBegin] = 1;
 }
 
-void KneserNeyModel::add_order(const Ngrams& ngrams, std::vector<uint32_t> counts) {
+void KneserNeyModel::add_order(const Ngrams& ngrams, Column<uint32_t> counts) {
   check_interrupt();
   const Discounts discount = estimate_discounts(counts);
   if (!discount.estimated) fallback_orders.push_back(probability.size() + 1);
 
-  const std::vector<float>* lower = probability.empty() ? nullptr : &probability.back();
+  const Column<float>* lower = probability.empty() ? nullptr : &probability.back();
   if (lower) backoff.emplace_back(lower->size(), 1);
   const size_t size = counts.size();
-  std::vector<float> estimates(size);
+  Column<float> estimates(size);
   for (size_t begin = 0, end = 0; begin < size; begin = end) {
     double total = 0, reserved = 0;
     for (; end < size && (!lower || ngrams.context[end] == ngrams.context[begin]); ++end) {

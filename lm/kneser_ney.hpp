@@ -12,13 +12,13 @@ struct KneserNeyModel {
   // The counts must not all be 0. An n-gram whose count is 0 gets the probability that backing off gives it.
   KneserNeyModel(const std::vector<Ngrams>& ngrams, Counts counts);
 
-  std::vector<std::vector<float>> probability;
-  std::vector<std::vector<float>> backoff;  // None for the highest order.
+  std::vector<Column<float>> probability;
+  std::vector<Column<float>> backoff;  // None for the highest order.
   // The orders whose discounts could not be estimated, and are 0.5, 1 and 1.5.
   std::vector<int> fallback_orders;
 
  private:
-  void add_order(const Ngrams& ngrams, std::vector<uint32_t> counts);
+  void add_order(const Ngrams& ngrams, Column<uint32_t> counts);
 };
 
 }  // namespace f2s

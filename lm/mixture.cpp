@@ -70,11 +70,11 @@ std::vector<double> Mixture::probabilities(const std::vector<std::string>& lines
 // The words that never follow a context must share what the mixture leaves them. If model k gives them
 // rest[k] after the shorter context, it gives them backoff[k] * rest[k] after this one. So the back-off that
 // makes the sum 1 is a weighted mean of the models' own, which stays in range however small the rests are.
-std::vector<float> Mixture::mix_backoffs(size_t length, const std::vector<double>& weights) const {
+Column<float> Mixture::mix_backoffs(size_t length, const std::vector<double>& weights) const {
   if (models.size() == 1) return models[0].backoff[length - 1];
   constexpr double kRoundingError = 1e-9;
   const Ngrams& longer = ngrams_[length];
-  std::vector<float> result(models[0].backoff[length - 1].size(), 1);
+  Column<float> result(models[0].backoff[length - 1].size(), 1);
   for (size_t begin = 0, end = 0; begin < longer.context.size(); begin = end) {
     const uint32_t context = longer.context[begin];
     while (end < longer.context.size() && longer.context[end] == context) ++end;
@@ -100,8 +100,8 @@ void Mixture::write_arpa(const std::vector<double>& weights,
   for (size_t n = 1; n <= ngrams_.size(); ++n)
     piece += "ngram " + std::to_string(n) + "=" + std::to_string(size(n)) + "\n";
   for (size_t n = 1; n <= ngrams_.size(); ++n) {
-    const std::vector<uint32_t>& position = ngrams_[n - 1].position;
-    const std::vector<float> backoff = n < ngrams_.size() ? mix_backoffs(n, weights) : std::vector<float>();
+    const Column<uint32_t>& position = ngrams_[n - 1].position;
+    const Column<float> backoff = n < ngrams_.size() ? mix_backoffs(n, weights) : Column<float>();
     piece += "\n\\" + std::to_string(n) + "-grams:\n";
     for (uint32_t i = 0; i < size(n); ++i) {
       if (i + kLookAhead < position.size()) __builtin_prefetch(&text_.tokens[position[i + kLookAhead]]);

@@ -31,7 +31,7 @@ class Mixture {
   // The n-gram made of `context`, which has `length` words, and `word`; or Vocabulary::kMissing.
   uint32_t extend(size_t length, uint32_t context, uint32_t word) const;
   // The back-off of each n-gram of this length.
-  std::vector<float> mix_backoffs(size_t length, const std::vector<double>& weights) const;
+  Column<float> mix_backoffs(size_t length, const std::vector<double>& weights) const;
 
   const LmText& text_;
   std::vector<Ngrams> ngrams_;

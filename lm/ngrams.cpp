@@ -34,7 +34,7 @@ class Counter {
   explicit Counter(const LmText& text)
       : tokens_(text.tokens), ngram_at_(text.tokens), counts_(text.vocabulary.size()) {
     for (const uint32_t word : tokens_) ++counts_[word];
-    std::vector<uint32_t> next(counts_.size());
+    Column<uint32_t> next(counts_.size());
     std::exclusive_scan(counts_.begin(), counts_.end(), next.begin(), 0u);
     sorted_.resize(tokens_.size());
     for (uint32_t position = 0; position < tokens_.size(); ++position)
@@ -43,11 +43,11 @@ class Counter {
 
   // Moves on from the n-grams of `length` words to those that are one word longer.
   Ngrams extend(int length) {
-    const std::vector<uint32_t> shorter = std::exchange(counts_, {});
+    const Column<uint32_t> shorter = std::exchange(counts_, {});
     Ngrams result;
     for (auto* column : {&counts_, &result.position, &result.context, &result.suffix})
-      column->reserve(sorted_.size());  // Pages that stay untouched cost nothing.
-    std::vector<uint64_t> group;        // The suffix in the high half, and the position in the low half.
+      column->reserve(sorted_.size());
+    std::vector<uint64_t> group;  // The suffix in the high half, and the position in the low half.
     size_t read = 0, written = 0;
     for (uint32_t context = 0; context < shorter.size(); read += shorter[context++]) {
       if (context % 4096 == 0) check_interrupt();
@@ -69,6 +69,8 @@ class Counter {
       }
     }
     sorted_.resize(written);
+    for (auto* column : {&result.position, &result.context, &result.suffix})
+      if (column->size() < column->capacity() / 2) column->shrink_to_fit();
     read = 0;
     for (uint32_t ngram = 0; ngram < counts_.size(); ++ngram)
       for (uint32_t i = 0; i < counts_[ngram]; ++i) ngram_at_[sorted_[read++]] = ngram;
@@ -76,7 +78,7 @@ class Counter {
   }
 
   // Adds the current n-grams' counts to each corpus's.
-  void share_out(const std::vector<uint32_t>& corpus_ends, std::vector<Counts>& corpora) const {
+  void share_out(const Column<uint32_t>& corpus_ends, std::vector<Counts>& corpora) const {
     for (Counts& counts : corpora) counts.emplace_back(counts_.size());
     size_t read = 0;
     for (uint32_t ngram = 0; ngram < counts_.size(); ++ngram)
@@ -87,10 +89,10 @@ class Counter {
   }
 
  private:
-  const std::vector<uint32_t>& tokens_;
-  std::vector<uint32_t> ngram_at_;  // The n-gram of the current length that begins at each position.
-  std::vector<uint32_t> sorted_;    // Those positions, in order of their n-grams.
-  std::vector<uint32_t> counts_;    // How many positions each of those n-grams has.
+  const Column<uint32_t>& tokens_;
+  Column<uint32_t> ngram_at_;  // The n-gram of the current length that begins at each position.
+  Column<uint32_t> sorted_;    // Those positions, in order of their n-grams.
+  Column<uint32_t> counts_;    // How many positions each of those n-grams has.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "f2s/text/vocabulary.hpp"
+#include "lm/column.hpp"
 
 namespace f2s {
 
@@ -20,19 +21,19 @@ struct LmText {
   void end_corpus() { corpus_ends.push_back(tokens.size()); }
 
   Vocabulary vocabulary;
-  std::vector<uint32_t> tokens, corpus_ends;
+  Column<uint32_t> tokens, corpus_ends;
 };
 
 // The distinct n-grams of one length, sorted by their words' numbers. Unigram i is word i, so the unigrams'
 // columns are empty.
 struct Ngrams {
-  std::vector<uint32_t> position;  // Where one occurrence begins in the text.
-  std::vector<uint32_t> context;   // The n-gram less its last word, as an index into the next shorter ones.
-  std::vector<uint32_t> suffix;    // The n-gram less its first word, likewise.
+  Column<uint32_t> position;  // Where one occurrence begins in the text.
+  Column<uint32_t> context;   // The n-gram less its last word, as an index into the next shorter ones.
+  Column<uint32_t> suffix;    // The n-gram less its first word, likewise.
 };
 
 // How often one corpus has each n-gram of the whole text. Element n - 1 is for the n-grams.
-using Counts = std::vector<std::vector<uint32_t>>;
+using Counts = std::vector<Column<uint32_t>>;
 
 struct CountedNgrams {
   std::vector<Ngrams> ngrams;  // Element n - 1 holds the n-grams. None crosses the end of a sentence.

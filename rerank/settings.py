@@ -19,7 +19,7 @@ class RerankSettings(Settings):
     device: DeviceName = "auto"
     """auto is a CUDA GPU if there is one, and otherwise the CPU."""
     updates: int | None = Field(default=None, ge=1)
-    """The training budget: the most updates of lm and of forward. The others get half. By default it suits the corpus."""
+    """The most updates of lm and forward. The others get half. The default suits corpus and device."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
     models: tuple[Role, ...] = ("lm", "forward", "inverse")

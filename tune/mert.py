@@ -115,7 +115,7 @@ class _Search:
         self.random = np.random.default_rng(settings.seed)
 
     def run(self, metric: Metric) -> Floats:
-        """The mean of the end points. It does better on new text than the single best one."""
+        """The mean of the end points, which does better on new text. Without smoothing, the best of them."""
         noise = self._random_moves()  # Turns the current weights by up to about 45 degrees.
         noise[0] = 0
         points = _unit(self.centre + noise)
@@ -123,8 +123,9 @@ class _Search:
         for _ in range(SWEEPS):
             for axes in self.random.permuted(coordinates, axis=1).T:
                 for directions in self.whiten.T[axes], self._random_moves():
-                    points, _ = self._climb(points, directions, metric, self.settings.smoothing)
-        return np.asarray(self.unwhiten @ points.mean(axis=0))
+                    points, scores = self._climb(points, directions, metric, self.settings.smoothing)
+        found = points.mean(axis=0) if self.settings.smoothing else points[scores.argmax()]
+        return np.asarray(self.unwhiten @ found)
 
     def adjust(self, weights: Floats, metric: Metric) -> Floats:
         """Change the one weight that gains most."""

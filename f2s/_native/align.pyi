@@ -3,6 +3,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+def parse_links(line: str) -> list[tuple[int, int]]: ...
+def check_range(links: Sequence[tuple[int, int]], source_words: int, target_words: int) -> None: ...
+
 class Corpus:
     def add(self, source: Sequence[str], target: Sequence[str], max_length: int) -> None: ...
     @property

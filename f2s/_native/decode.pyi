@@ -9,6 +9,10 @@ from f2s._native.rules import RuleTable
 class RuleGraph:
     """A forest with its rules matched."""
 
+    @property
+    def sources(self) -> set[int]:
+        """The source sides that match, as the rule table numbers them."""
+
 class Translations:
     words: list[str]
     tokens: NDArray[np.int32]

@@ -11,7 +11,8 @@ class Text:
 class Mixture:
     """A Kneser-Ney model of each corpus of a text. See lm/mixture.hpp."""
 
-    def __init__(self, text: Text, order: int) -> None: ...
+    def __init__(self, text: Text, order: int, memory: int, folder: bytes) -> None:
+        """Counts beyond `memory` bytes go to files in the folder."""
     @property
     def fallback_orders(self) -> list[list[int]]: ...
     def probabilities(self, lines: Sequence[str]) -> NDArray[np.float64]: ...

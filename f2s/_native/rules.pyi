@@ -1,8 +1,8 @@
 from collections.abc import Callable, Sequence
 
-from f2s._native.forest import Forest
-
 MAX_VARIABLES: int
+PARTS: int
+HASH_PARTS: int
 
 class TableBuilder:
     def read_rule(self, line: str) -> None:
@@ -10,25 +10,42 @@ class TableBuilder:
     def write(self, path: bytes) -> None: ...
     def __len__(self) -> int: ...
 
-class RuleCounts:
-    def add(
+class RuleShard:
+    def __init__(
         self,
-        tree: Forest,
-        target: str,
-        links: Sequence[tuple[int, int]],
+        rows: Sequence[tuple[int, str, str, str]],
+        trees_name: bytes,
+        links_name: bytes,
         compose: int,
         variables: int,
         words: int,
-    ) -> None: ...
-    def merge(self, other: RuleCounts) -> None: ...
-    def score(
+    ) -> None:
+        """A row is a line's number, its tree, its target and its links. The names are for messages."""
+    def records(self) -> list[bytes]:
+        """Records for `RuleScorer.score`, in PARTS parts."""
+    def hashes(self) -> list[bytes]:
+        """For `RuleScorer.count`, in HASH_PARTS parts."""
+
+class ScoredRules: ...
+
+class RuleScorer:
+    """See f2s/rules/scoring.hpp."""
+
+    @property
+    def table(self) -> TableBuilder: ...
+    def renumber(self, shard: RuleShard) -> None: ...
+    def count(self, part: int, pieces: Sequence[bytes]) -> None: ...
+    def start(
         self,
         targets: int,
         word_backoff: int,
+        prune_above: int,
         source_verbatim: Callable[[str], bool],
         target_verbatim: Callable[[str], bool],
-    ) -> TableBuilder:
-        """Turn the counts into rules. Call it once."""
+    ) -> None: ...
+    def score(self, pieces: Sequence[bytes]) -> ScoredRules: ...
+    def add(self, rules: ScoredRules) -> None: ...
+    def add_backoff(self) -> None: ...
 
 class RuleTable:
     def __init__(self, path: bytes) -> None: ...

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import pkgutil
 import signal
 import sys
@@ -35,6 +36,7 @@ def _interrupt(*_: object) -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, _interrupt)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly when piped to `head`.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would spin on every core, whatever --threads says.
     logger = logging.getLogger("f2s")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

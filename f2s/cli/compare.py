@@ -6,11 +6,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Assignments, Encoding, NoRerank, Output, Scheduler, Threads, Tokenized
+from f2s.cli.options import (
+    ALL_CORES,
+    Assignments,
+    Encoding,
+    Memory,
+    NoRerank,
+    Output,
+    Scheduler,
+    Threads,
+    Tokenized,
+)
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.text.languages import check_script
 from f2s.text.lines import check_parallel, read_lines, write_lines
+from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -45,6 +56,7 @@ def compare(
     samples: Annotated[int, typer.Option(min=100, max=100_000, help="The bootstrap's draws.")] = 2000,
     output: Output = None,
     threads: Threads = ALL_CORES,
+    memory: Memory = MEMORY,
     scheduler: Scheduler = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -76,7 +88,7 @@ def compare(
             raise UserError("expected one experiment's folder or TOML file, or else output files and --ref")
         base = load_config(path, {})
         changed = load_config(path, {"no_rerank": True} if no_rerank else {}, assignments or ())
-        with connect(scheduler, base.out / "work", threads) as workers:
+        with connect(scheduler, base.out / "work", Workers(threads, memory)) as workers:
             training = Training(base, workers)
             check_output(
                 output,

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Encoding, Input, ListFormat, Lists, ListSize, Output, Threads
+from f2s.cli.options import ALL_CORES, Encoding, Input, ListFormat, Lists, ListSize, Memory, Output, Threads
 from f2s.decode.settings import MAX_NBEST, SearchSettings
 from f2s.errors import UserError
 from f2s.files import check_output
@@ -23,7 +23,7 @@ from f2s.text.lines import (
     write_lines,
 )
 from f2s.tune.settings import Optimiser, TuneSettings
-from f2s.workers import Workers
+from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -56,9 +56,13 @@ def extract(
     words: Annotated[int, typer.Option(help="The most words on each side of a rule.")] = _RULES.words,
     targets: Annotated[int, typer.Option(help="The most translations of a source side.")] = _RULES.targets,
     word_backoff: Annotated[
-        int, typer.Option(help="The most back-off rules for a word. 0 gives Travatar's rules alone.")
+        int, typer.Option(help="The most back-off rules for a word. Travatar has none.")
     ] = _RULES.word_backoff,
+    prune_above: Annotated[
+        int, typer.Option(help="Prune the table if it has more rules than this.")
+    ] = _RULES.prune_above,
     threads: Threads = ALL_CORES,
+    memory: Memory = MEMORY,
     languages: Annotated[
         tuple[str, str] | None,
         typer.Option(
@@ -78,9 +82,10 @@ def extract(
             "words": words,
             "targets": targets,
             "word_backoff": word_backoff,
+            "prune_above": prune_above,
         }
     )
-    size = extract_rules(trees, trg, align, output, settings, languages, encoding, Workers(threads))
+    size = extract_rules(trees, trg, align, output, settings, languages, encoding, Workers(threads, memory))
     logger.info("%d rules", size)
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Assignments, NoRerank, Output, Scheduler, Threads, Tokenized
+from f2s.cli.options import ALL_CORES, Assignments, Memory, NoRerank, Output, Scheduler, Threads, Tokenized
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
-from f2s.workers import Workers
+from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -42,6 +42,7 @@ def train(
     no_rerank: NoRerank = False,
     encoding: Annotated[str | None, typer.Option(help="Encoding of the corpora.  [default: utf-8]")] = None,
     threads: Threads = ALL_CORES,
+    memory: Memory = MEMORY,
     assignments: Assignments = None,
     until: Annotated[str | None, typer.Option(metavar="STAGE", help="Stop after this stage.")] = None,
     stage: Annotated[
@@ -67,7 +68,7 @@ def train(
     named = {corpus.dictionary.resolve() for corpus in settings.corpora if corpus.dictionary}
     further = (CorpusSettings(dictionary=path) for path in dictionary or () if path.resolve() not in named)
     settings = settings.model_copy(update={"corpora": (*settings.corpora, *further)})
-    with connect(scheduler, settings.out / "work", threads) as workers:
+    with connect(scheduler, settings.out / "work", Workers(threads, memory)) as workers:
         _print_scores(run_experiment(settings, workers, until, stage, again))
 
 

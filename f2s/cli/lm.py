@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from f2s.cli.options import Encoding
+from f2s.cli.options import Encoding, Memory
 from f2s.lm.settings import MAX_ORDER, MIN_ORDER, LMSettings
+from f2s.workers import MEMORY
 
 commands = typer.Typer(name="lm", help="N-gram language models.", no_args_is_help=True)
 
@@ -21,6 +22,7 @@ def train(
     text: Annotated[Path, typer.Argument(help="Tokenised text, one sentence a line.")],
     output: Model,
     order: Order = LMSettings().order,
+    memory: Memory = MEMORY,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Estimate a modified Kneser-Ney model."""
@@ -29,7 +31,7 @@ def train(
     from f2s.text.lines import read_lines
 
     check_output(output, text)
-    train_lm(read_lines(text, encoding), output, LMSettings(order=order))
+    train_lm(read_lines(text, encoding), output, LMSettings(order=order), memory)
 
 
 @commands.command()
@@ -38,6 +40,7 @@ def interpolate(
     dev: Annotated[Path, typer.Option(help="Tokenised text of the domain, to fit the weights on.")],
     output: Model,
     order: Order = LMSettings().order,
+    memory: Memory = MEMORY,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Mix a model of each corpus into one, and print each corpus's weight."""
@@ -47,7 +50,7 @@ def interpolate(
 
     check_output(output, dev, *texts)
     corpora = [read_lines(text, encoding) for text in texts]
-    weights = train_interpolated(corpora, read_lines(dev, encoding), output, LMSettings(order=order))
+    weights = train_interpolated(corpora, read_lines(dev, encoding), output, LMSettings(order=order), memory)
     write_lines(
         None,
         (f"{weight:.6f}\t{typer.format_filename(text)}" for weight, text in zip(weights, texts, strict=True)),

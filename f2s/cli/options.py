@@ -11,6 +11,7 @@ from f2s.decode.settings import MAX_NBEST, NBestFormat
 ALL_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 Threads = Annotated[int, typer.Option(min=1, help="Number of threads.")]
+Memory = Annotated[int, typer.Option(min=1, metavar="MB", help="Counts beyond this size wait on disk.")]
 Encoding = Annotated[str, typer.Option(help="Encoding of the input text, such as shift_jis or utf-16.")]
 Tokenized = Annotated[
     bool, typer.Option("--tokenized", help="The text is already split at spaces: leave it so.")

@@ -5,14 +5,13 @@ from typing import Annotated
 
 import typer
 
-from f2s.cli.options import Encoding
+from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads
 from f2s.errors import UserError
+from f2s.workers import Workers
 
 commands = typer.Typer()
 
 Language = Annotated[str, typer.Option(help="Language of the text: en, ja or zh.")]
-Input = Annotated[Path | None, typer.Option("--input", "-i", help="Read this file, not standard input.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this file, not standard output.")]
 
 
 @commands.command()
@@ -23,21 +22,22 @@ def tokenize(
     ] = None,
     source: Input = None,
     output: Output = None,
+    threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split raw text into tokens, line for line."""
     from f2s.files import check_output
     from f2s.progress import progress
-    from f2s.text.lines import read_lines, write_lines
+    from f2s.text.lines import read_lines, split_tokens, write_lines
     from f2s.text.tokenizer import Tokenizer
     from f2s.text.truecase import Truecaser
 
     check_output(output, source, truecaser)
-    sentences = map(Tokenizer(lang).tokenize, progress(read_lines(source, encoding), "Tokenising"))
+    lines = Tokenizer(lang).stream(progress(read_lines(source, encoding), "Tokenising"), Workers(threads))
     if truecaser:
         _check_english(lang, "--truecaser")
-        sentences = map(Truecaser.load(truecaser).truecase, sentences)
-    write_lines(output, map(" ".join, sentences))
+        lines = map(" ".join, map(Truecaser.load(truecaser).truecase, map(split_tokens, lines)))
+    write_lines(output, lines)
 
 
 @commands.command()

@@ -1,5 +1,7 @@
 #include "f2s/native/binding.hpp"
 
+#include <set>
+
 #include "f2s/decode/kbest.hpp"
 
 namespace f2s {
@@ -19,17 +21,23 @@ std::vector<Translations> translate_all(const Model& model, const std::vector<co
   if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1)
     throw std::invalid_argument("expected a weight for each feature, and positive limits");
   Options options(model, weights);
+  Chart chart;
   std::vector<Translations> results;
   for (const RuleGraph* graph : graphs) {
     if (graph->table != model.table.get())
       throw std::invalid_argument("the graph was matched by another model");
-    results.push_back(translate(*graph, options, {pop_limit, width}, count, explain_last));
+    results.push_back(translate(*graph, options, chart, {pop_limit, width}, count, explain_last));
   }
   return results;
 }
 
 const Submodule submodule("decode", [](py::module_& module) {
-  py::class_<RuleGraph>(module, "RuleGraph");
+  py::class_<RuleGraph>(module, "RuleGraph").def_property_readonly("sources", [](const RuleGraph& self) {
+    std::set<uint32_t> sources;
+    for (const RuleGraph::Edge& edge : self.edges)
+      if (edge.kind == RuleGraph::kRules) sources.insert(edge.source.index());
+    return sources;
+  });
 
   py::class_<Translations>(module, "Translations")
       .def_property_readonly("words",

@@ -94,9 +94,8 @@ class Decoder:
         self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int, explain_last: bool
     ) -> list[Translations]:
         vector = [weights.get(name, 0.0) for name in self.features]
-        # The beam follows the scale of the weights.
-        width = self.settings.beam * (abs(weights.get("lm", 0.0)) or max(map(abs, vector)))
-        return self._model.translate(graphs, vector, self.settings.pop_limit, width, nbest, explain_last)
+        search = self.settings
+        return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
 
 
 def _load_model(table: RuleTable, lm: Path) -> Model:

@@ -131,9 +131,10 @@ class KBest {
     if (step.edge) {
       features[kParse] += step.edge->parse;
       features[kGlued] += step.edge->kind == RuleGraph::kGlue;
-      double* feature = features + kFirstRuleFeature;
-      if (step.edge->kind == RuleGraph::kRules)
-        for (float value : table_.features(step.option->rule)) *feature++ += value;
+      if (step.edge->kind == RuleGraph::kRules) {
+        const auto values = table_.features(step.option->rule);
+        for (size_t i = kFirstRuleFeature; i < width_; ++i) features[i] += values[i - kFirstRuleFeature];
+      }
     }
     for (uint32_t symbol : symbols(step, item)) {
       const uint32_t i = target::variable_index(symbol);
@@ -208,11 +209,11 @@ class KBest {
 
 }  // namespace
 
-Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count,
+Translations translate(const RuleGraph& graph, Options& options, Chart& chart, const Beam& beam, size_t count,
                        bool explain_last) {
   if (graph.nodes.empty()) return {{}, {}, {0, 0}, std::vector<double>(options.weights.size()), {0}, {}};
   options.trim();
-  const Chart chart = search(graph, options, beam);
+  search(graph, options, beam, chart);
   return KBest(graph, options.model, chart).best(count, explain_last);
 }
 

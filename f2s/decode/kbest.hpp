@@ -31,7 +31,7 @@ struct Translations {
 
 // Gives at least one translation and at most `count`. An empty sentence has one, which is empty.
 // The derivation is that of the last of them or, unless `explain_last`, of the first.
-Translations translate(const RuleGraph& graph, Options& options, const Beam& beam, size_t count,
+Translations translate(const RuleGraph& graph, Options& options, Chart& chart, const Beam& beam, size_t count,
                        bool explain_last);
 
 }  // namespace f2s

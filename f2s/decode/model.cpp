@@ -15,6 +15,9 @@ Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path)
 }
 
 Options::Options(const Model& model, std::vector<double> vector) : model(model), weights(std::move(vector)) {
+  unit = std::abs(weights[kLm]);
+  if (unit == 0)
+    for (const double weight : weights) unit = std::max<float>(unit, std::abs(weight));
   const LmScorer& lm = *model.lm;
   sentence_ = {0,
                float(weights[kLm] * lm.end_score),
@@ -42,9 +45,9 @@ Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& hea
     symbols.clear();
     for (uint32_t symbol : model.table->target(rule, edge.arity))
       symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
-    const Span<float> values = model.table->features(rule);
+    const auto values = model.table->features(rule);
     const float score =
-        std::inner_product(values.begin(), values.end(), &weights[0] + kFirstRuleFeature, 0.0);
+        std::inner_product(weights.begin() + kFirstRuleFeature, weights.end(), values.begin(), 0.0);
     model.table->require(std::isfinite(score));
     options.push_back(scored(rule, symbols, score));
   }

@@ -50,6 +50,8 @@ class Options {
 
   const Model& model;
   const std::vector<double> weights;
+  // The score of a power of ten in the language model, so that search follows the scale of the weights.
+  float unit;
 
  private:
   Option scored(uint32_t rule, Span<uint32_t> symbols, double score) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "f2s/decode/queue.hpp"
 #include "f2s/native/parallel.hpp"
 
 namespace f2s {
@@ -10,12 +11,15 @@ namespace {
 
 constexpr int kFirstPassPops = 20;
 
-constexpr auto by_score = [](const auto& a, const auto& b) { return a.first < b.first; };
+// The queue tells apart scores that differ by this share of a unit, from kHeadroom units above a node's
+// first.
+constexpr float kResolution = 1.0f / 64, kHeadroom = 4;
 
 class Search {
  public:
-  Search(const RuleGraph& graph, Options& options)
-      : graph_(graph),
+  Search(const RuleGraph& graph, Options& options, Chart& chart)
+      : chart_(chart),
+        graph_(graph),
         options_(options),
         lm_weight_(options.weights[kLm]),
         nodes_(graph.nodes.size()),
@@ -26,7 +30,7 @@ class Search {
   }
 
   void pass(int pop_limit) {
-    chart.steps.clear(), chart.items.clear();
+    chart_.steps.clear(), chart_.items.clear();
     for (size_t node = 0; node < nodes_.size(); ++node)
       if (nodes_[node].width >= 0) fill(node, pop_limit);
     finish();
@@ -48,8 +52,6 @@ class Search {
     }
   }
 
-  Chart chart;
-
  private:
   struct Node {
     float width = INFINITY, best;
@@ -69,63 +71,67 @@ class Search {
 
   void fill(int node, int pop_limit) {
     check_interrupt();
-    candidates_.clear(), queue_.clear();
     Node& head = nodes_[node];
     head.best = -INFINITY;
+    corners_.clear();
     for (uint32_t e = graph_.nodes[node].first_edge; e < graph_.nodes[node].end_edge; ++e) {
       if (!edges_[e].live) continue;
       const RuleGraph::Edge& edge = graph_.edges[e];
-      Chart::Step corner{&edge, edges_[e].options.begin()};
-      for (int i = 0; i < edge.arity; ++i) corner.items[i] = nodes_[edge.tails[i]].first_item;
+      Candidate& corner = corners_.emplace_back(Candidate{{&edge, edges_[e].options.begin()}});
+      for (int i = 0; i < edge.arity; ++i) corner.step.items[i] = nodes_[edge.tails[i]].first_item;
       edges_[e].best = -INFINITY;
-      push(corner, 0, head);
+      weigh(corner, head);
     }
+    const float top = head.best + kHeadroom * options_.unit, scale = 1 / (kResolution * options_.unit);
+    const auto is_in_beam = [&](const Candidate& candidate) {
+      return !(candidate.step.score < head.best - head.width);
+    };
+    const auto push = [&](const Candidate& candidate) {
+      if (is_in_beam(candidate)) queue_.push((top - candidate.step.score) * scale, candidate);
+    };
+    queue_.clear();
+    // The best goes in last, so that it comes out first even where scores are close.
+    for (const Candidate& corner : corners_)
+      if (corner.step.score != head.best) push(corner);
+    for (const Candidate& corner : corners_)
+      if (corner.step.score == head.best) push(corner);
 
-    head.first_item = chart.items.size();
     KeyIndex states;
-    for (int pops = 0; pops < pop_limit && !queue_.empty() && queue_[0].first >= head.best - head.width;
-         ++pops) {
-      std::pop_heap(queue_.begin(), queue_.end(), by_score);
-      const Candidate popped = candidates_[queue_.back().second];
-      queue_.pop_back();
-      keep(popped.step, popped.state, node, head.first_item + states.add(hash_value(popped.state)));
+    for (int pops = 0; pops < pop_limit && !queue_.empty();) {
+      const Candidate popped = queue_.pop();
+      if (!is_in_beam(popped)) continue;
+      if (++pops % 4096 == 0) check_interrupt();
+      keep(popped, node, states.add(hash_value(popped.state)));
 
       const RuleGraph::Edge& edge = *popped.step.edge;
       for (int axis = popped.axis; axis <= edge.arity; ++axis) {
-        Chart::Step next = popped.step;
-        if (axis < edge.arity ? ++next.items[axis] < nodes_[edge.tails[axis]].end_item
-                              : ++next.option < state_of(edge).options.end())
-          push(next, axis, head);
+        Candidate next;
+        next.step = popped.step, next.axis = axis;
+        if (axis < edge.arity ? ++next.step.items[axis] < nodes_[edge.tails[axis]].end_item
+                              : ++next.step.option < state_of(edge).options.end())
+          weigh(next, head), push(next);
       }
     }
-    head.end_item = chart.items.size();
-    std::sort(chart.items.begin() + head.first_item, chart.items.end(), [](const auto& a, const auto& b) {
-      return a.score != b.score ? a.score > b.score : a.first_step < b.first_step;
-    });
+    head.first_item = chart_.items.size();
+    publish();
+    head.end_item = chart_.items.size();
   }
 
   void finish() {
-    const uint32_t goal = chart.items.size();
     for (uint32_t item = nodes_.back().first_item; item < nodes_.back().end_item; ++item) {
-      Chart::Step step{nullptr, &options_.sentence(), 0, 0, {item}};
-      LmState state;
-      score(step, state);
-      keep(step, state, nodes_.size() - 1, goal);
+      Candidate whole{{nullptr, &options_.sentence(), 0, 0, {item}}};
+      score(whole.step, whole.state);
+      keep(whole, nodes_.size() - 1, 0);
     }
+    publish();
   }
 
   Edge& state_of(const RuleGraph::Edge& edge) { return edges_[&edge - graph_.edges.data()]; }
 
-  void push(const Chart::Step& step, int axis, Node& head) {
-    Candidate candidate;
-    candidate.step = step, candidate.axis = axis;
+  void weigh(Candidate& candidate, Node& head) {
     score(candidate.step, candidate.state);
-    for (float* best : {&head.best, &state_of(*step.edge).best})
+    for (float* best : {&head.best, &state_of(*candidate.step.edge).best})
       *best = std::max(*best, candidate.step.score);
-    if (candidate.step.score < head.best - head.width) return;
-    queue_.emplace_back(candidate.step.score, candidates_.size());
-    candidates_.push_back(candidate);
-    std::push_heap(queue_.begin(), queue_.end(), by_score);
   }
 
   void score(Chart::Step& step, LmState& state) {
@@ -136,7 +142,7 @@ class Search {
       if (piece.variable < 0) {
         runs[count++] = &piece.run;
       } else {
-        const Chart::Item& item = chart.items[step.items[piece.variable]];
+        const Chart::Item& item = chart_.items[step.items[piece.variable]];
         runs[count++] = &item.state;
         score += item.score;
       }
@@ -145,32 +151,44 @@ class Search {
     step.score = score + lm_weight_ * step.lm;
   }
 
-  // Adds the step to the item with this number, which may be the next new one.
-  void keep(const Chart::Step& step, const LmState& state, int node, uint32_t number) {
-    if (number == chart.items.size()) chart.items.push_back({state, step.score, node, Chart::kNone});
-    Chart::Item& item = chart.items[number];
-    item.score = std::max(item.score, step.score);
-    chart.steps.emplace_back(step).next = item.first_step;
-    item.first_step = chart.steps.size() - 1;
+  // Adds the step to the node's item with this number, which may be the next new one.
+  void keep(const Candidate& candidate, int node, uint32_t number) {
+    if (number == fresh_.size())
+      fresh_.push_back({candidate.state, candidate.step.score, node, Chart::kNone});
+    Chart::Item& item = fresh_[number];
+    item.score = std::max(item.score, candidate.step.score);
+    chart_.steps.emplace_back(candidate.step).next = item.first_step;
+    item.first_step = chart_.steps.size() - 1;
   }
 
+  // Moves the node's items to the chart, best first.
+  void publish() {
+    order_.clear();
+    for (const Chart::Item& item : fresh_) order_.emplace_back(-item.score, order_.size());
+    std::sort(order_.begin(), order_.end());
+    for (const auto& [cost, number] : order_) chart_.items.push_back(fresh_[number]);
+    fresh_.clear();
+  }
+
+  Chart& chart_;
   const RuleGraph& graph_;
   Options& options_;
   const float lm_weight_;
   std::vector<Node> nodes_;
   std::vector<Edge> edges_;
-  std::vector<Candidate> candidates_;
-  std::vector<std::pair<float, uint32_t>> queue_;  // A heap of scores and candidates.
+  std::vector<Candidate> corners_;
+  BucketQueue<Candidate> queue_;
+  std::vector<Chart::Item> fresh_;
+  std::vector<std::pair<float, uint32_t>> order_;
 };
 
 }  // namespace
 
-Chart search(const RuleGraph& graph, Options& options, const Beam& beam) {
-  Search search(graph, options);
+void search(const RuleGraph& graph, Options& options, const Beam& beam, Chart& chart) {
+  Search search(graph, options, chart);
   search.pass(std::min(kFirstPassPops, beam.pop_limit));
-  search.narrow(beam.width);
+  search.narrow(beam.width * options.unit);
   search.pass(beam.pop_limit);
-  return std::move(search.chart);
 }
 
 }  // namespace f2s

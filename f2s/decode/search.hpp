@@ -13,7 +13,7 @@ namespace f2s {
 
 struct Beam {
   int pop_limit;  // The most hypotheses that a node tries.
-  double width;   // How far a derivation may fall below the best, in units of the model's score.
+  double width;   // How far a derivation may fall below the best, as a multiple of Options::unit.
 };
 
 // The hypotheses that search kept, as a hypergraph.
@@ -42,7 +42,7 @@ struct Chart {
   std::vector<Item> items;  // The last is the whole sentence.
 };
 
-// The graph must have nodes. The chart points into the graph and the options.
-Chart search(const RuleGraph& graph, Options& options, const Beam& beam);
+// The graph must have nodes. The chart, whose memory is reused, then points into the graph and the options.
+void search(const RuleGraph& graph, Options& options, const Beam& beam, Chart& chart);
 
 }  // namespace f2s

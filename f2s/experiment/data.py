@@ -15,6 +15,7 @@ from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
 from f2s.translate.model import TRUECASER
 from f2s.translate.translator import MAX_PIECE
+from f2s.workers import Workers
 
 KEPT = "kept"
 
@@ -87,9 +88,9 @@ class Data:
     def used_for(self, use: Use) -> list[Corpus]:
         return [corpus for corpus in self.training if use in corpus.use]
 
-    def prepare(self) -> dict[str, Any]:
+    def prepare(self, workers: Workers) -> dict[str, Any]:
         """Write the token files, and count each corpus's pairs by whether they were kept, or why not."""
-        self._tokenize()
+        self._tokenize(workers)
         if self.truecaser:
             self._truecase(self.truecaser)
         verdicts = {
@@ -123,12 +124,14 @@ class Data:
             "dev_in_train": count_overlap(self.training, self.dev_set.corpus),
         }
 
-    def _tokenize(self) -> None:
+    def _tokenize(self, workers: Workers) -> None:
         for corpus, files in self._tokens.items():
             for side, lang in enumerate(self._languages):
-                split = split_tokens if self._config.tokenized else Tokenizer(lang).tokenize
                 lines = progress(corpus.lines(side), f"Tokenising {corpus.path.name} ({lang})", corpus.size)
-                write_lines(files[side], (" ".join(split(line)) for line in lines))
+                if self._config.tokenized:
+                    write_lines(files[side], (" ".join(split_tokens(line)) for line in lines))
+                else:
+                    write_lines(files[side], Tokenizer(lang).stream(lines, workers))
 
     def _truecase(self, path: Path) -> None:
         side = self._languages.index("en")

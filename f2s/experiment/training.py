@@ -75,7 +75,7 @@ class Training:
         corpora = [(corpus.kind, corpus.use, corpus.limit, corpus.encoding) for corpus in data.training]
         yield stage(
             "tokenize",
-            data.prepare,
+            partial(data.prepare, self.workers),
             {"corpora": corpora, **settings("src", "trg", "tokenized", "encoding", "data")},
             [*(file for corpus in data.training for file in corpus.files), *data.dev_set.texts],
             data.outputs,
@@ -191,12 +191,11 @@ class Training:
 
     def _estimate_lm(self) -> dict[str, list[float]] | None:
         texts = [read_lines(path) for path in self.data.lm_texts]
+        how = self.config.lm, self.workers.memory
         if not self._interpolates():
-            train_lm(chain.from_iterable(texts), self.lm, self.config.lm)
+            train_lm(chain.from_iterable(texts), self.lm, *how)
             return None
-        return {
-            "weights": train_interpolated(texts, read_lines(self.data.dev.target), self.lm, self.config.lm)
-        }
+        return {"weights": train_interpolated(texts, read_lines(self.data.dev.target), self.lm, *how)}
 
     def _extract(self) -> dict[str, int]:
         config = self.config
@@ -206,7 +205,15 @@ class Training:
 
     def _learn_unknown(self) -> None:
         entries = chain.from_iterable(corpus.pairs() for corpus in self.data.used_for("lookup"))
-        train_unknown(*self.data.train, self.links, self.rules, entries, *self.config.languages, self.unknown)
+        train_unknown(
+            *self.data.train,
+            self.links,
+            self.rules,
+            entries,
+            *self.config.languages,
+            self.unknown,
+            workers=self.workers,
+        )
 
     def _train_networks(self) -> None:
         from f2s.rerank.train import train_models

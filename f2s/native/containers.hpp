@@ -98,11 +98,6 @@ class SequenceIndex {
   }
   uint32_t size() const { return hashes_.size(); }
 
-  template <class Archive>
-  void fields(Archive& archive) {
-    archive(items, begins, hashes_);
-  }
-
   std::vector<uint32_t> items, begins{0};
 
  private:

@@ -2,11 +2,62 @@
 
 #include "f2s/rules/scoring.hpp"
 #include "f2s/rules/travatar.hpp"
+#include "f2s/syntax/formats.hpp"
 
 namespace f2s {
+namespace {
+
+using Row = std::tuple<size_t, std::string, std::string, std::string>;
+using Pieces = std::vector<std::string_view>;
+
+RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name, const std::string& links_name,
+                  int compose, int variables, int words) {
+  py::gil_scoped_release released;
+  RuleShard shard;
+  for (const auto& [number, penn, target, pharaoh] : rows) {
+    const std::string* at_fault = &trees_name;
+    try {
+      const Forest tree = read_penn(penn);
+      at_fault = &links_name;
+      shard.add(tree, target, parse_links(pharaoh),
+                {compose, std::min(variables, kMaxVariables), std::min(words, 100)});
+    } catch (const UserError& error) {
+      throw UserError(*at_fault + ", line " + std::to_string(number) + ": " + error.what());
+    }
+  }
+  return shard;
+}
+
+template <class T, size_t N>
+py::list as_bytes(const std::array<std::vector<T>, N>& parts) {
+  py::list result;
+  for (const std::vector<T>& part : parts)
+    result.append(py::bytes(reinterpret_cast<const char*>(part.data()), part.size() * sizeof(T)));
+  return result;
+}
+
+template <class T>
+std::vector<T> joined(const Pieces& pieces) {
+  size_t bytes = 0;
+  for (const std::string_view piece : pieces) bytes += piece.size();
+  std::vector<T> items((bytes + sizeof(T) - 1) / sizeof(T));
+  char* at = reinterpret_cast<char*>(items.data());
+  for (const std::string_view piece : pieces) at = std::copy(piece.begin(), piece.end(), at);
+  return items;
+}
+
+std::vector<bool> flags(const Vocabulary& words, const py::function& test) {
+  std::vector<bool> flags;
+  for (uint32_t id = 0; id < words.size(); ++id) flags.push_back(test(words[id]).cast<bool>());
+  return flags;
+}
+
+}  // namespace
 
 static const Submodule submodule("rules", [](py::module_& module) {
   module.attr("MAX_VARIABLES") = kMaxVariables;
+  module.attr("PARTS") = kParts;
+  module.attr("HASH_PARTS") = kTallies * kParts;
 
   py::class_<TableBuilder>(module, "TableBuilder")
       .def(py::init())
@@ -15,36 +66,43 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def("write", &TableBuilder::write, "path"_a, ReleaseGil())
       .def("__len__", &TableBuilder::size);
 
-  py::class_<RuleCounts>(module, "RuleCounts")
+  py::class_<RuleShard>(module, "RuleShard")
+      .def(py::init(&extract), "rows"_a, "trees_name"_a, "links_name"_a, "compose"_a, "variables"_a,
+           "words"_a)
+      .def(pickling<RuleShard>())
+      .def("records", [](const RuleShard& self) { return as_bytes(self.records); })
+      .def("hashes", [](const RuleShard& self) { return as_bytes(self.hashes); });
+
+  py::class_<ScoredRules>(module, "ScoredRules");
+
+  py::class_<RuleScorer>(module, "RuleScorer")
       .def(py::init())
-      .def(pickling<RuleCounts>())
-      .def("merge", &RuleCounts::merge, "other"_a, ReleaseGil())
       .def(
-          "add",
-          [](RuleCounts& self, const Forest& tree, std::string_view target, Links links, int compose,
-             int variables, int words) {
-            self.add(tree, target, std::move(links), {compose, std::min(variables, kMaxVariables), words});
+          "renumber",
+          [](RuleScorer& self, RuleShard& shard) { shard.renumber(self.table.names, self.lexicon); },
+          "shard"_a, ReleaseGil())
+      .def(
+          "count",
+          [](RuleScorer& self, size_t part, const Pieces& pieces) {
+            self.counts.at(part) = HashCounts(joined<uint64_t>(pieces));
           },
-          "tree"_a, "target"_a, "links"_a, "compose"_a, "variables"_a, "words"_a, ReleaseGil())
+          "part"_a, "pieces"_a, ReleaseGil())
+      .def(
+          "start",
+          [](RuleScorer& self, size_t targets, size_t word_backoff, size_t prune_above,
+             const py::function& in_source, const py::function& in_target) {
+            const TableNames& names = self.table.names;
+            self.start({targets, word_backoff, prune_above, flags(names.source_words, in_source),
+                        flags(names.target_words, in_target)});
+          },
+          "targets"_a, "word_backoff"_a, "prune_above"_a, "source_verbatim"_a, "target_verbatim"_a)
       .def(
           "score",
-          [](RuleCounts& self, size_t targets, size_t word_backoff, py::function in_source,
-             py::function in_target) {
-            const auto flags = [](const Vocabulary& words, const py::function& is_verbatim) {
-              std::vector<bool> flags;
-              for (uint32_t id = 0; id < words.size(); ++id)
-                flags.push_back(is_verbatim(words[id]).cast<bool>());
-              return flags;
-            };
-            const TableNames& names = self.table.names;
-            const ScoringOptions options{targets, word_backoff, flags(names.source_words, in_source),
-                                         flags(names.target_words, in_target)};
-            py::gil_scoped_release released;
-            score_rules(self, options);
-            return &self.table;
-          },
-          "targets"_a, "word_backoff"_a, "source_verbatim"_a, "target_verbatim"_a,
-          py::return_value_policy::reference_internal);
+          [](const RuleScorer& self, const Pieces& pieces) { return self.score(joined<uint32_t>(pieces)); },
+          "pieces"_a, ReleaseGil())
+      .def("add", &RuleScorer::add, "rules"_a, ReleaseGil())
+      .def("add_backoff", &RuleScorer::add_backoff, ReleaseGil())
+      .def_readonly("table", &RuleScorer::table);
 
   py::class_<RuleTable, std::shared_ptr<RuleTable>>(module, "RuleTable")
       .def(py::init<std::string>(), "path"_a, ReleaseGil())

@@ -1,16 +1,15 @@
 """Rule extraction from files of trees, target sentences and links."""
 
-from collections.abc import Sequence
+import os
 from functools import partial
 from pathlib import Path
 
-from f2s._native.rules import RuleCounts
-from f2s.align.links import parse_links
-from f2s.errors import UserError, located
+from f2s._native.rules import HASH_PARTS, PARTS, RuleScorer, RuleShard
+from f2s.errors import UserError
 from f2s.progress import progress
 from f2s.rules.settings import RuleSettings
 from f2s.rules.table import save_rules
-from f2s.syntax.forests import Forest
+from f2s.spill import spilling
 from f2s.text.lines import batched, count_parallel_lines, read_lines
 from f2s.text.verbatim import is_verbatim
 from f2s.workers import Workers
@@ -35,26 +34,27 @@ def extract_rules(
     total = count_parallel_lines(trees, target, links, encoding=encoding)
     lines = (read_lines(path, encoding) for path in (trees, target, links))
     rows = progress(zip(range(1, total + 1), *lines, strict=True), "Extracting rules", total)
-    counts = RuleCounts()
-    for shard in workers.map(partial(_count, trees, links, settings), batched(rows, _SHARD)):
-        counts.merge(shard)
-    verbatim = [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
-    rules = counts.score(settings.targets, settings.word_backoff, *verbatim)
-    if not rules:
+    count = partial(
+        RuleShard,
+        trees_name=os.fsencode(trees),
+        links_name=os.fsencode(links),
+        **settings.model_dump(include={"compose", "variables", "words"}),
+    )
+    scorer, here = RuleScorer(), workers.local()
+    with spilling(output, workers.memory * 10**6) as spill:
+        for shard in workers.map(count, batched(rows, _SHARD)):
+            scorer.renumber(shard)
+            spill.add([*shard.records(), *shard.hashes()])
+        list(here.map(lambda part: scorer.count(part, spill.take(PARTS + part)), range(HASH_PARTS)))
+        verbatim = (
+            [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
+        )
+        scorer.start(settings.targets, settings.word_backoff, settings.prune_above, *verbatim)
+        scored = here.map(lambda part: scorer.score(spill.take(part)), range(PARTS))
+        for rules in progress(scored, "Scoring rules", PARTS, "parts"):
+            scorer.add(rules)
+    scorer.add_backoff()
+    if not scorer.table:
         raise UserError(f"no rule can be extracted: {links} links no words")
-    save_rules(rules, output)
-    return len(rules)
-
-
-def _count(
-    trees: Path, links: Path, settings: RuleSettings, rows: Sequence[tuple[int, str, str, str]]
-) -> RuleCounts:
-    counts = RuleCounts()
-    for number, penn, target, pharaoh in rows:
-        with located(trees, number):
-            tree = Forest.from_penn(penn)
-        with located(links, number):
-            counts.add(
-                tree, target, parse_links(pharaoh), settings.compose, settings.variables, settings.words
-            )
-    return counts
+    save_rules(scorer.table, output)
+    return len(scorer.table)

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <utility>
 
-#include "f2s/native/error.hpp"
+#include "f2s/native/parallel.hpp"
 
 namespace f2s {
 namespace {
@@ -20,28 +21,33 @@ struct TargetSpan {
   }
 };
 
+uint64_t hash_of(std::string_view name) { return std::hash<std::string_view>()(name); }
+uint64_t chained(uint64_t hash, uint64_t next) { return mix(hash * 0x100000001b3 + mix(next)); }
+
 // One way to cut the tree below a node.
 struct Cut {
-  Fragment fragment;
+  uint64_t hash;
   int size = 0;       // Minimal rules in it.
   int last_size = 0;  // Those of them in its last part that is a rule itself.
   int words = 0;
   int variables = 0;
   std::array<int, kMaxVariables> nodes{};  // The node at each variable.
+  int inner_size = 0;                      // Of its largest part that is a rule itself.
+  uint64_t inner_hash = 0;
 };
 
 // Works up the tree, listing each node's cuts from those of its children. A cut at a frontier node is a rule.
 class SentenceExtractor {
  public:
   SentenceExtractor(const Forest& tree, Span<uint32_t> source, Span<uint32_t> target, const Links& links,
-                    const RuleLimits& limits, RuleCounts& counts)
+                    const RuleLimits& limits, RuleShard& shard)
       : tree_(tree),
         target_(target),
         links_(links),
         limits_(limits),
-        counts_(counts),
+        shard_(shard),
         spans_(tree.nodes.size()),
-        cuts_(tree.nodes.size()),
+        places_(tree.nodes.size()),
         links_before_(target.size() + 1),
         first_link_(tree.length + 1),
         target_positions_(target.size()) {
@@ -52,13 +58,16 @@ class SentenceExtractor {
     for (size_t j = 0; j < target.size(); ++j) links_before_[j + 1] += links_before_[j];
     for (int i = 0; i < tree.length; ++i) {
       first_link_[i + 1] = first_link_[i] + spans_[i].links;
-      cuts_[i] = {{Fragment::of(Fragment::kWord, source[i]), 0, 0, 1}};
+      cuts_.push_back({chained(source::kWord, hash_of(tree.nodes[i].label)), 0, 0, 1});
+      places_[i].first_cut = i, places_[i].end_cut = i + 1;
     }
+    for (uint32_t word : target) target_hashes_.push_back(hash_of(shard.names.target_words[word]));
+    lay_out(source);
   }
 
   void extract() {
     for (int node = tree_.length; node <= tree_.root(); ++node) {
-      const uint32_t label = counts_.table.names.labels.add(tree_.nodes[node].label);
+      const uint64_t label = hash_of(tree_.nodes[node].label);
       const std::vector<int>& tails = tree_.nodes[node].edges[0].tails;
       TargetSpan& span = spans_[node];
       for (int tail : tails) span.include(spans_[tail]);
@@ -67,29 +76,53 @@ class SentenceExtractor {
       const bool frontier =
           span.links > 0 && links_before_[span.end] - links_before_[span.begin] == span.links;
 
-      std::vector<Cut> cuts{{Fragment::of(Fragment::kLabel, label)}};
-      for (int tail : tails) cuts = extended(cuts, cuts_[tail]);
-      if (!frontier) {
-        cuts_[node] = std::move(cuts);
-        continue;
+      own_.assign(1, {chained(source::kUnary, label)});
+      for (int tail : tails) extend(places_[tail]);
+      places_[node].first_cut = cuts_.size();
+      if (frontier) cuts_.push_back({chained(source::kVariable, label), 0, 0, 0, 1, {node}});
+      for (Cut& cut : own_) {
+        if (frontier) {
+          int target_words = span.size();
+          for (int i = 0; i < cut.variables; ++i) target_words -= spans_[cut.nodes[i]].size();
+          if (target_words > limits_.words) continue;
+          record(node, cut);
+          cut.inner_size = cut.last_size = ++cut.size, cut.inner_hash = cut.hash;
+        }
+        cuts_.push_back(cut);
       }
-      cuts_[node] = {{Fragment::of(Fragment::kVariable, label), 0, 0, 0, 1, {node}}};
-      for (Cut& cut : cuts) {
-        int target_words = span.size();
-        for (int i = 0; i < cut.variables; ++i) target_words -= spans_[cut.nodes[i]].size();
-        if (target_words > limits_.words) continue;
-        count(node, cut);
-        cut.last_size = ++cut.size;
-        cuts_[node].push_back(cut);
-      }
+      places_[node].end_cut = cuts_.size();
     }
   }
 
  private:
-  std::vector<Cut> extended(const std::vector<Cut>& parents, const std::vector<Cut>& children) {
-    std::vector<Cut> cuts;
-    for (const Cut& parent : parents) {
-      for (const Cut& child : children) {
+  // A node's run of preorder_, and its run of cuts_.
+  struct Place {
+    int begin = 0, size = 1;
+    size_t first_cut = 0, end_cut = 0;
+  };
+
+  // Writes the tree in preorder, where each subtree is one run.
+  void lay_out(Span<uint32_t> words) {
+    for (int node = 0; node <= tree_.root(); ++node)
+      if (!tree_.is_word(node))
+        for (int tail : tree_.nodes[node].edges[0].tails) places_[node].size += places_[tail].size;
+    preorder_.resize(places_.back().size);
+    for (int node = tree_.root(); node >= tree_.length; --node) {
+      const std::vector<int>& tails = tree_.nodes[node].edges[0].tails;
+      const uint32_t label = shard_.names.labels.add(tree_.nodes[node].label);
+      int at = places_[node].begin;
+      preorder_[at++] = source::symbol(tails.size() == 1 ? source::kUnary : source::kBinary, label);
+      for (int tail : tails) places_[tail].begin = std::exchange(at, at + places_[tail].size);
+    }
+    for (int i = 0; i < tree_.length; ++i)
+      preorder_[places_[i].begin] = source::symbol(source::kWord, words[i]);
+  }
+
+  // Appends each of a child's cuts to each of own_.
+  void extend(const Place& tail) {
+    parents_.swap(own_), own_.clear();
+    for (const Cut& parent : parents_) {
+      for (const Cut& child : Span<Cut>(cuts_.data() + tail.first_cut, tail.end_cut - tail.first_cut)) {
         if (parent.variables + child.variables > limits_.variables) continue;
         Cut cut = parent;
         cut.words += child.words;
@@ -99,26 +132,40 @@ class SentenceExtractor {
         // A rule without variables may pass the limit on size with its last part.
         const int size = cut.size - (cut.variables == 0 ? cut.last_size : 0);
         if (cut.words > limits_.words || size >= limits_.compose) continue;
-        cut.fragment = counts_.table.append(parent.fragment, child.fragment);
-        cuts.push_back(cut);
+        if (child.inner_size > cut.inner_size)
+          cut.inner_size = child.inner_size, cut.inner_hash = child.inner_hash;
+        cut.hash = chained(parent.hash, child.hash);
+        own_.push_back(cut);
       }
     }
-    return cuts;
   }
 
-  void count(int node, const Cut& cut) {
+  void record(int node, const Cut& cut) {
     const auto variable_at = [&](const auto& spans, int position) {
       int i = 0;
       while (i < cut.variables && spans[cut.nodes[i]].begin != position) ++i;
       return i;
     };
+    source_.clear();
+    auto from = preorder_.begin() + places_[node].begin;
+    for (int i = 0; i < cut.variables; ++i) {
+      const auto variable = preorder_.begin() + places_[cut.nodes[i]].begin;
+      source_.insert(source_.end(), from, variable);
+      source_.push_back(source::symbol(source::kVariable, source::index(*variable)));
+      from = variable + places_[cut.nodes[i]].size;
+    }
+    source_.insert(source_.end(), from, preorder_.begin() + places_[node].begin + places_[node].size);
+
     symbols_.clear();
+    uint64_t target_hash = 1;
     for (int j = spans_[node].begin, words = 0; j < spans_[node].end;) {
       if (const int i = variable_at(spans_, j); i < cut.variables) {
         symbols_.push_back(target::variable(i));
+        target_hash = chained(target_hash, i);
         j = spans_[cut.nodes[i]].end;
       } else {
         symbols_.push_back(target_[j]);
+        target_hash = chained(target_hash, target_hashes_[j]);
         target_positions_[j++] = words++;
       }
     }
@@ -132,43 +179,64 @@ class SentenceExtractor {
         ++at, ++words;
       }
     }
-    counts_.occurrences.push_back(
-        {cut.fragment, counts_.table.targets.add(symbols_), counts_.table.links.add(rule_links_)});
+    Occurrence::append(shard_.records[part_of(cut.hash)], cut.hash, target_hash, cut.inner_hash, source_,
+                       symbols_, rule_links_);
+    const uint64_t hashes[kTallies] = {cut.hash, target_hash, chained(cut.hash, target_hash)};
+    for (const Tally tally : {kSources, kTargets, kPairs})
+      shard_.hashes[part_of(tally, hashes[tally])].push_back(hashes[tally]);
   }
 
   const Forest& tree_;
   Span<uint32_t> target_;
   const Links& links_;
   const RuleLimits& limits_;
-  RuleCounts& counts_;
+  RuleShard& shard_;
   std::vector<TargetSpan> spans_;
-  std::vector<std::vector<Cut>> cuts_;
+  std::vector<Cut> cuts_, own_, parents_;
+  std::vector<Place> places_;
   std::vector<int> links_before_;      // For each target position.
   std::vector<int> first_link_;        // For each source position.
   std::vector<int> target_positions_;  // Each target word's place among the words of the rule in hand.
-  std::vector<uint32_t> symbols_, rule_links_;
+  std::vector<uint64_t> target_hashes_;
+  std::vector<uint32_t> preorder_, source_, symbols_, rule_links_;
 };
+
+std::vector<uint32_t> add_words(Vocabulary& all, const Vocabulary& own) {
+  std::vector<uint32_t> numbers;
+  for (uint32_t id = 0; id < own.size(); ++id) numbers.push_back(all.add(own[id]));
+  return numbers;
+}
 
 }  // namespace
 
-void RuleCounts::add(const Forest& forest, std::string_view target_line, Links links,
-                     const RuleLimits& limits) {
+void RuleShard::add(const Forest& tree, std::string_view target_line, Links links, const RuleLimits& limits) {
+  check_interrupt();
   const std::vector<std::string_view> target_words = split_tokens(target_line);
-  if (links.empty() || forest.length == 0) return;
-  for (const auto& [i, j] : links)
-    if (i < 0 || i >= forest.length || j < 0 || size_t(j) >= target_words.size())
-      throw UserError("the link " + std::to_string(i) + "-" + std::to_string(j) +
-                      " is out of range: the pair has " + std::to_string(forest.length) + " source and " +
-                      std::to_string(target_words.size()) + " target words, counted from 0");
+  if (links.empty() || tree.length == 0) return;
+  check_range(links, tree.length, target_words.size());
   std::sort(links.begin(), links.end());
   links.erase(std::unique(links.begin(), links.end()), links.end());
 
   std::vector<uint32_t> source, target;
-  for (int i = 0; i < forest.length; ++i)
-    source.push_back(table.names.source_words.add(forest.nodes[i].label));
-  for (std::string_view word : target_words) target.push_back(table.names.target_words.add(word));
+  for (int i = 0; i < tree.length; ++i) source.push_back(names.source_words.add(tree.nodes[i].label));
+  for (std::string_view word : target_words) target.push_back(names.target_words.add(word));
   lexicon.add(source, target, links);
-  SentenceExtractor(binarise(best_tree(forest)), source, target, links, limits, *this).extract();
+  SentenceExtractor(binarise(tree), source, target, links, limits, *this).extract();
+}
+
+void RuleShard::renumber(TableNames& all_names, Lexicon& whole_lexicon) {
+  const std::vector<uint32_t> labels = add_words(all_names.labels, names.labels),
+                              source_words = add_words(all_names.source_words, names.source_words),
+                              target_words = add_words(all_names.target_words, names.target_words);
+  whole_lexicon.merge(lexicon, source_words, target_words);
+  const uint32_t* const by_kind[] = {labels.data(), labels.data(), labels.data(), source_words.data()};
+  for (Records& part : records)
+    Occurrence::each(part, [&](const Occurrence& seen) {
+      uint32_t* at = &part[seen.source().begin() - part.data()];
+      for (const uint32_t old : seen.source())
+        *at++ = source::symbol(source::kind(old), by_kind[source::kind(old)][source::index(old)]);
+      for (const uint32_t old : seen.target()) *at++ = target::is_variable(old) ? old : target_words[old];
+    });
 }
 
 }  // namespace f2s

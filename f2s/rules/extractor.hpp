@@ -1,44 +1,42 @@
 // GHKM extraction (Galley et al. 2004, 2006): every rule that an aligned tree and string allow.
 #pragma once
 
+#include <array>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "align/links.hpp"
 #include "f2s/rules/lexicon.hpp"
+#include "f2s/rules/occurrence.hpp"
 #include "f2s/rules/table.hpp"
 #include "f2s/syntax/forest.hpp"
 
 namespace f2s {
 
-using Links = std::vector<std::pair<int, int>>;
-
 struct RuleLimits {
   int compose;    // Minimal rules in a composed one.
   int variables;  // At most kMaxVariables.
-  int words;      // On each side.
+  int words;      // On each side. At most 100.
 };
 
-// What a corpus has shown so far. scoring.hpp turns it into rules.
-struct RuleCounts {
-  struct Occurrence {
-    Fragment source;
-    uint32_t target, links;
-  };
+// What a run of sentence pairs shows, with its own numbers for words and labels.
+struct RuleShard {
+  // Binarises the tree, and records its rules. Throws UserError for a link out of range.
+  void add(const Forest& tree, std::string_view target, Links links, const RuleLimits& limits);
 
-  // Binarises the forest's best tree, and counts its rules. Throws UserError for a link out of range.
-  void add(const Forest& forest, std::string_view target, Links links, const RuleLimits& limits);
-  // Gives what adding the other's pairs one by one would.
-  void merge(const RuleCounts& other);
+  // Adds the words and links to those of the whole corpus, and gives the records the corpus's numbers.
+  // Everything is numbered in order of first appearance, so it does not matter where shards are cut.
+  void renumber(TableNames& all_names, Lexicon& whole_lexicon);
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive(table, lexicon, occurrences);
+    archive(names, lexicon, records, hashes);
   }
 
-  TableBuilder table;
+  TableNames names;
   Lexicon lexicon;
-  std::vector<Occurrence> occurrences;
+  std::array<Records, kParts> records;
+  std::array<std::vector<uint64_t>, kTallies * kParts> hashes;
 };
 
 }  // namespace f2s

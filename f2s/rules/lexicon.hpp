@@ -60,9 +60,10 @@ class Lexicon {
   // For each side: the sum over its words of ln of their mean probability given each other word and NULL.
   std::array<float, 2> weights(Span<uint32_t> source, Span<uint32_t> target) const {
     const auto log_mean = [](double sum, size_t others) {
-      return sum > 0 ? std::log(sum / (others + 1)) : -20;
+      return sum > 0 ? std::log(float(sum / (others + 1))) : -20;
     };
-    std::vector<double> source_sums;
+    thread_local std::vector<double> source_sums;
+    source_sums.clear();
     for (uint32_t word : source) source_sums.push_back(count(word, kNull) / total(kTarget, kNull));
     std::array<double, 2> weights{};
     for (uint32_t word : target) {

@@ -50,4 +50,14 @@ struct Rule {
   float count, source_count, target_count;
 };
 
+constexpr size_t kMaxRuleFeatures = 64;
+
+// A rule as a table holds it. Its lexical weights are its own. Its counts and other features are a row that
+// it shares with many.
+struct StoredRule {
+  uint32_t target, links, row;
+  float lexical[2];
+};
+constexpr std::string_view kLexicalFeatures[] = {"egfl", "fgel"};
+
 }  // namespace f2s

@@ -6,12 +6,11 @@
 
 #include "f2s/native/parallel.hpp"
 #include "f2s/rules/travatar.hpp"
-#include "lm/discounts.hpp"
 
 namespace f2s {
 namespace {
 
-using Occurrence = RuleCounts::Occurrence;
+constexpr uint32_t kEvidence = 3;  // A count that is not taken for an accident of alignment.
 
 // Calls visit(begin, end) for each run of items with one key.
 template <class Iterator, class Key, class Visit>
@@ -23,8 +22,6 @@ void for_each_run(Iterator begin, Iterator end, Key key, Visit visit) {
     begin = run_end;
   }
 }
-
-uint64_t pair_key(const Occurrence& item) { return pack(item.source.bits, item.target); }
 
 // The words with a space around each. A run of Latin words is one token in Japanese and Chinese, joined by
 // no-break spaces, and several in English: here the two look alike.
@@ -41,113 +38,85 @@ size_t occurrences(const std::string& part, const std::string& text) {
   return count;
 }
 
-class Scorer {
+bool comes_before(Span<uint32_t> a, Span<uint32_t> b) {
+  return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+}
+
+// The first of the occurrences of one rule that have its commonest links.
+template <class Iterator>
+const Occurrence* typical(Iterator begin, Iterator end) {
+  const auto by_links = [](const auto& a, const auto& b) {
+    return comes_before(a.occurrence->links(), b.occurrence->links());
+  };
+  std::sort(begin, end, by_links);
+  const Occurrence* best = nullptr;
+  for (std::ptrdiff_t most = 0; begin != end;) {
+    const Iterator next = std::upper_bound(begin, end, *begin, by_links);
+    if (next - begin > most) most = next - begin, best = begin->occurrence;
+    begin = next;
+  }
+  return best;
+}
+
+}  // namespace
+
+// Chooses among the rules of one source side at a time, and gives them their features.
+class RuleScorer::Selector {
  public:
-  Scorer(RuleCounts& counts, const ScoringOptions& options)
-      : table_(counts.table), lexicon_(counts.lexicon), options_(options) {
-    for (const char* name : {"egfp", "fgep", "egfl", "fgel", "lfreq", "w", "p"})
-      table_.names.features.add(name);
-    if (options.word_backoff > 0) table_.names.features.add("backoff");
+  using Entry = ScoredRules::Entry;
+
+  Selector(const RuleScorer& scorer, std::vector<Entry>& kept)
+      : names_(scorer.table.names),
+        lexicon_(scorer.lexicon),
+        options_(scorer.options_),
+        discounts_(scorer.discounts_),
+        kept_(kept) {}
+
+  // Keeps the commonest of `rules`, and empties that.
+  void select(size_t limit, bool backoff) {
+    if (rules.empty()) return;
+    source_words_.clear();
+    for (const uint32_t symbol : rules[0].example->source())
+      if (source::kind(symbol) == source::kWord) source_words_.push_back(source::index(symbol));
+    rules.erase(std::remove_if(rules.begin(), rules.end(),
+                               [&](const Entry& rule) { return !is_faithful(*rule.example); }),
+                rules.end());
+    if (rules.size() > limit) keep_commonest(limit);
+    for (Entry& rule : rules) {
+      const std::vector<uint32_t>& words = target_words(*rule.example);
+      const auto lexical = lexicon_.weights(source_words_, words);
+      const float count = rule.count - discounts_(rule.count);
+      rule.features = {std::log(count / rule.source_count),
+                       std::log(count / rule.target_count),
+                       lexical[Lexicon::kTarget],
+                       lexical[Lexicon::kSource],
+                       std::log(count),
+                       float(words.size()),
+                       1,
+                       float(backoff)};
+      kept_.push_back(rule);
+    }
+    rules.clear();
   }
 
-  void add_extracted(std::vector<Occurrence> occurrences) {
-    std::sort(occurrences.begin(), occurrences.end(), [](const Occurrence& a, const Occurrence& b) {
-      return std::pair(pair_key(a), a.links) < std::pair(pair_key(b), b.links);
-    });
-    std::vector<uint32_t> target_counts(table_.targets.size());
-    std::array<uint64_t, 5> counts_of_counts{};
-    for_each_run(occurrences.begin(), occurrences.end(), pair_key, [&](auto begin, auto end) {
-      target_counts[begin->target] += end - begin;
-      if (end - begin < 5) ++counts_of_counts[end - begin];
-    });
-    discounts_ = Discounts(counts_of_counts);
-
-    const auto source_key = [](const Occurrence& item) { return item.source.bits; };
-    const auto links_key = [](const Occurrence& item) { return item.links; };
-    for_each_run(occurrences.begin(), occurrences.end(), source_key, [&](auto first, auto last) {
-      rules_.clear();
-      for_each_run(first, last, pair_key, [&](auto begin, auto end) {
-        Rule rule{begin->target, 0, float(end - begin), float(last - first),
-                  float(target_counts[begin->target])};
-        std::ptrdiff_t most = 0;
-        for_each_run(begin, end, links_key, [&](auto from, auto to) {
-          if (to - from > most) most = to - from, rule.links = from->links;
-        });
-        rules_.push_back(rule);
-      });
-      add_rules(first->source, options_.targets, false);
-    });
-  }
-
-  // Gives each source word the words that it was linked to and, if it was ever unlinked, the empty string.
-  void add_backoff() {
-    std::vector<Lexicon::Entry> entries;
-    for (uint32_t id = 0; id < lexicon_.size(); ++id)
-      if (lexicon_[id].source != Lexicon::kNull) entries.push_back(lexicon_[id]);
-    std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.source < b.source; });
-    const Fragment any_tag = Fragment::of(Fragment::kLabel, table_.names.labels.add(kAnyTag));
-    const uint32_t only_link = link::of(0, 0);
-    const auto source_key = [](const Lexicon::Entry& entry) { return entry.source; };
-    for_each_run(entries.begin(), entries.end(), source_key, [&](auto begin, auto end) {
-      rules_.clear();
-      const float seen =
-          lexicon_.total(Lexicon::kSource, begin->source) + lexicon_.count(begin->source, Lexicon::kNull);
-      for (auto entry = begin; entry != end; ++entry) {
-        const size_t words = entry->target != Lexicon::kNull;
-        if (words == 0 && entry->count < kEvidence)
-          continue;  // A rare word is not dropped for want of a link.
-        rules_.push_back({table_.targets.add({&entry->target, words}), table_.links.add({&only_link, words}),
-                          float(entry->count), seen, float(lexicon_.total(Lexicon::kTarget, entry->target))});
-      }
-      add_rules(table_.append(any_tag, Fragment::of(Fragment::kWord, begin->source)), options_.word_backoff,
-                true);
-    });
-  }
+  std::vector<Entry> rules;
 
  private:
-  static constexpr uint32_t kEvidence = 3;  // A count that is not taken for an accident of alignment.
-
-  // Adds the commonest of rules_.
-  void add_rules(Fragment source, size_t limit, bool backoff) {
-    check_interrupt();
-    source_words_.clear();
-    collect_words(source);
-    rules_.erase(
-        std::remove_if(rules_.begin(), rules_.end(), [&](const Rule& rule) { return !is_faithful(rule); }),
-        rules_.end());
-    if (rules_.size() > limit) keep_commonest(limit);
-    for (const Rule& rule : rules_) {
-      const std::vector<uint32_t>& words = target_words(rule);
-      const auto lexical = lexicon_.weights(source_words_, words);
-      const double count = rule.count - discounts_(rule.count);
-      const float features[] = {float(std::log(count / rule.source_count)),
-                                float(std::log(count / rule.target_count)),
-                                lexical[Lexicon::kTarget],
-                                lexical[Lexicon::kSource],
-                                float(std::log(count)),
-                                float(words.size()),
-                                1,
-                                float(backoff)};
-      table_.add(source, rule, {features, table_.names.features.size()});
-    }
-  }
-
   // Ties go by the byte order of the rules' text, as in Travatar.
   void keep_commonest(size_t limit) {
     std::vector<std::tuple<float, std::string, size_t>> ranked;
-    for (const Rule& rule : rules_)
-      ranked.emplace_back(-rule.count,
-                          write_target(table_.names.target_words, table_.targets[rule.target]) + " |||",
+    for (const Entry& rule : rules)
+      ranked.emplace_back(-rule.count, write_target(names_.target_words, rule.example->target()) + " |||",
                           ranked.size());
     std::partial_sort(ranked.begin(), ranked.begin() + limit, ranked.end());
-    std::vector<Rule> kept;
-    for (size_t i = 0; i < limit; ++i) kept.push_back(rules_[std::get<2>(ranked[i])]);
-    rules_ = std::move(kept);
+    std::vector<Entry> kept;
+    for (size_t i = 0; i < limit; ++i) kept.push_back(rules[std::get<2>(ranked[i])]);
+    rules = std::move(kept);
   }
 
   // Whether the rule copies each verbatim word or really translates it, and makes none up.
-  bool is_faithful(const Rule& rule) {
-    const Vocabulary &source_names = table_.names.source_words, &target_names = table_.names.target_words;
+  bool is_faithful(const Occurrence& rule) {
+    const Vocabulary &source_names = names_.source_words, &target_names = names_.target_words;
     const std::vector<uint32_t>& words = target_words(rule);
     for (uint32_t word : source_words_) {
       if (!options_.source_verbatim[word]) continue;
@@ -159,7 +128,7 @@ class Scorer {
       });
       if (copies > wanted || copies + translations < wanted) return false;
     }
-    const Span<uint32_t> links = table_.links[rule.links];
+    const Span<uint32_t> links = rule.links();
     for (size_t j = 0; j < words.size(); ++j) {
       const auto accounts_for_it = [&](uint32_t pair) {
         return link::target(pair) == j && is_translation(source_words_[link::source(pair)], words[j]);
@@ -177,36 +146,117 @@ class Scorer {
     return lexicon_.count(source, target) >= std::max<double>(kEvidence, 0.02 * most);
   }
 
-  void collect_words(Fragment fragment) {
-    if (fragment.kind() == Fragment::kWord) source_words_.push_back(fragment.index());
-    if (fragment.kind() != Fragment::kBranch) return;
-    const Branch parts = table_.branch(fragment);
-    collect_words(parts.parent);
-    collect_words(parts.child);
-  }
-
-  const std::vector<uint32_t>& target_words(const Rule& rule) {
-    const Span<uint32_t> symbols = table_.targets[rule.target];
+  const std::vector<uint32_t>& target_words(const Occurrence& rule) {
     target_words_.clear();
-    std::remove_copy_if(symbols.begin(), symbols.end(), std::back_inserter(target_words_),
+    std::remove_copy_if(rule.target().begin(), rule.target().end(), std::back_inserter(target_words_),
                         target::is_variable);
     return target_words_;
   }
 
-  TableBuilder& table_;
+  const TableNames& names_;
   const Lexicon& lexicon_;
   const ScoringOptions& options_;
-  Discounts discounts_;
-  std::vector<Rule> rules_;  // Those of the source side in hand.
+  const Discounts& discounts_;
+  std::vector<Entry>& kept_;
   std::vector<uint32_t> source_words_, target_words_;
 };
 
-}  // namespace
+void RuleScorer::start(ScoringOptions options) {
+  options_ = std::move(options);
+  for (const char* name : {"egfp", "fgep", "egfl", "fgel", "lfreq", "w", "p"}) table.names.features.add(name);
+  if (options_.word_backoff > 0) table.names.features.add("backoff");
+  std::array<uint64_t, 5> rules_seen{};
+  size_t rules = 0;
+  for (const HashCounts& part : Span<HashCounts>(&counts[kPairs * kParts], kParts)) {
+    rules += part.distinct;
+    for (size_t k = 0; k < rules_seen.size(); ++k) rules_seen[k] += part.seen[k];
+  }
+  prunes_ = rules > options_.prune_above;
+  discounts_ = Discounts(rules_seen);
+}
 
-void score_rules(RuleCounts& counts, const ScoringOptions& options) {
-  Scorer scorer(counts, options);
-  scorer.add_extracted(std::move(counts.occurrences));
-  if (options.word_backoff > 0) scorer.add_backoff();
+ScoredRules RuleScorer::score(Records records) const {
+  struct Key {
+    uint64_t source, target;
+    const Occurrence* occurrence;
+  };
+  ScoredRules result{std::move(records), {}};
+  std::vector<Key> keys;
+  Occurrence::each(result.records, [&](const Occurrence& seen) {
+    keys.push_back({seen.source_hash, seen.target_hash, &seen});
+  });
+  std::sort(keys.begin(), keys.end(), [](const Key& a, const Key& b) {
+    return a.source != b.source ? a.source < b.source : a.target < b.target;
+  });
+  check_interrupt();
+
+  const auto source_key = [](const Key& key) { return key.source; };
+  const auto target_key = [](const Key& key) { return key.target; };
+  Selector selector(*this, result.entries);
+  for_each_run(keys.begin(), keys.end(), source_key, [&](auto first, auto last) {
+    // Wherever this would match, so would the rule inside it, which comes from the same sentence.
+    const uint64_t inner = first->occurrence->inner_hash;
+    if (prunes_ && last - first == 1 && inner != 0 && count(kSources, inner) == 1) return;
+    for_each_run(first, last, target_key, [&](auto begin, auto end) {
+      const float target_count = count(kTargets, begin->target);
+      selector.rules.push_back(
+          {typical(begin, end), float(end - begin), float(last - first), target_count, {}});
+    });
+    selector.select(options_.targets, false);
+  });
+  return result;
+}
+
+void RuleScorer::add(const ScoredRules& rules) {
+  const auto source_key = [](const ScoredRules::Entry& rule) { return rule.example->source_hash; };
+  for_each_run(rules.entries.begin(), rules.entries.end(), source_key, [&](auto begin, auto end) {
+    const uint32_t* symbols = begin->example->source().begin();
+    const Fragment source = fragment(symbols);
+    for (auto rule = begin; rule != end; ++rule)
+      table.add(source,
+                {table.targets.add(rule->example->target()), table.links.add(rule->example->links()),
+                 rule->count, rule->source_count, rule->target_count},
+                {rule->features.data(), table.names.features.size()});
+  });
+}
+
+Fragment RuleScorer::fragment(const uint32_t*& symbols) {
+  const source::Kind kind = source::kind(*symbols);
+  const uint32_t index = source::index(*symbols++);
+  if (kind == source::kWord) return Fragment::of(Fragment::kWord, index);
+  if (kind == source::kVariable) return Fragment::of(Fragment::kVariable, index);
+  const Fragment first = table.append(Fragment::of(Fragment::kLabel, index), fragment(symbols));
+  return kind == source::kUnary ? first : table.append(first, fragment(symbols));
+}
+
+void RuleScorer::add_backoff() {
+  if (options_.word_backoff == 0) return;
+  std::vector<Lexicon::Entry> entries;
+  for (uint32_t id = 0; id < lexicon.size(); ++id) {
+    const Lexicon::Entry entry = lexicon[id];
+    // A rare word is not dropped for want of a link.
+    if (entry.source != Lexicon::kNull && (entry.target != Lexicon::kNull || entry.count >= kEvidence))
+      entries.push_back(entry);
+  }
+  std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.source < b.source; });
+
+  const uint32_t any_tag = source::symbol(source::kUnary, table.names.labels.add(kAnyTag)),
+                 only_link = link::of(0, 0);
+  ScoredRules result;
+  for (const auto& [word, target, count] : entries) {
+    const uint32_t side[] = {any_tag, source::symbol(source::kWord, word)};
+    const size_t words = target != Lexicon::kNull;
+    Occurrence::append(result.records, word, 0, 0, {side, 2}, {&target, words}, {&only_link, words});
+  }
+  Selector selector(*this, result.entries);
+  auto entry = entries.begin();
+  Occurrence::each(result.records, [&](const Occurrence& rule) {
+    const auto [word, target, count] = *entry++;
+    const float seen = lexicon.total(Lexicon::kSource, word) + lexicon.count(word, Lexicon::kNull);
+    selector.rules.push_back({&rule, float(count), seen, float(lexicon.total(Lexicon::kTarget, target)), {}});
+    if (entry == entries.end() || entry->source != word) selector.select(options_.word_backoff, true);
+  });
+  add(result);
 }
 
 }  // namespace f2s

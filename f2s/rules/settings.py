@@ -13,5 +13,7 @@ class RuleSettings(Settings):
     """The most words on each side of a rule."""
     targets: int = Field(default=20, ge=1)
     """The most translations that a source side keeps."""
+    prune_above: int = Field(default=2_000_000, ge=0)
+    """With more rules than this, those that only add context to a rule seen once are dropped."""
     word_backoff: int = Field(default=10, ge=0)
     """The most translations that a word keeps for tags under which it has no rule. Travatar has none."""

@@ -92,10 +92,19 @@ size_t arc_group(Fragment parent, size_t labels) {
 }  // namespace
 
 void TableBuilder::add(Fragment source, const Rule& rule, Span<float> features) {
-  while (columns_.size() < features.size()) columns_.emplace_back(size());
-  for (size_t i = 0; i < features.size(); ++i) columns_[i].push_back(features[i]);
+  while (lexical_.size() < features.size()) {
+    const std::string& name = names.features[lexical_.size()];
+    lexical_.push_back(name == kLexicalFeatures[0] ? 0 : name == kLexicalFeatures[1] ? 1 : -1);
+  }
+  StoredRule stored{rule.target, rule.links, 0, {}};
+  float row[3 + kMaxRuleFeatures] = {rule.count, rule.source_count, rule.target_count};
+  for (size_t i = 0; i < features.size(); ++i)
+    (lexical_[i] < 0 ? row[3 + i] : stored.lexical[lexical_[i]]) = features[i];
+  uint32_t bits[std::size(row)];
+  std::memcpy(bits, row, sizeof row);
+  stored.row = rows_.add({bits, 3 + features.size()});
   sources_.push_back(source.index());
-  rules_.push_back(rule);
+  rules_.push_back(stored);
 }
 
 void TableBuilder::write(const std::string& path) const {
@@ -138,17 +147,10 @@ void TableBuilder::write(const std::string& path) const {
 
   const Grouping by_source(size(), kept.size(), [&](size_t rule) { return renumbered[sources_[rule]]; });
   out.array(by_source.begins);
-  out.array<Rule>(size(), [&] {
+  out.array<StoredRule>(size(), [&] {
     for (uint32_t rule : by_source.order) out.put(rules_[rule]);
   });
-  out.array<float>(size() * names.features.size(), [&] {
-    std::vector<float> row(names.features.size());
-    for (uint32_t rule : by_source.order) {
-      for (size_t i = 0; i < columns_.size(); ++i) row[i] = columns_[i][rule];
-      out.put(Span<float>(row));
-    }
-  });
-  for (const SequenceIndex* sequences : {&targets, &links}) {
+  for (const SequenceIndex* sequences : {&rows_, &targets, &links}) {
     out.array(sequences->begins);
     out.array(sequences->items);
   }
@@ -192,10 +194,11 @@ RuleTable::RuleTable(const std::string& path) : path_(path) {
     }
   }
   array(branches_), array(arc_begins_), array(arcs_);
-  array(rule_begins_), array(rules_), array(features_);
+  array(rule_begins_), array(rules_), array(row_begins_), array(rows_);
   array(target_begins_), array(targets_), array(link_begins_), array(links_);
   take(0);
-  require(at == size && features_.size() == rules_.size() * names.features.size());
+  require(at == size && names.features.size() <= kMaxRuleFeatures);
+  for (const int i : {0, 1}) lexical_[i] = names.features.find(kLexicalFeatures[i]);
 }
 
 void RuleTable::require(bool sound) const {
@@ -222,9 +225,19 @@ Branch RuleTable::branch(Fragment fragment) const {
 
 RuleTable::Range RuleTable::rules(Fragment source) const { return range(rule_begins_, source.bits, size()); }
 
-Span<float> RuleTable::features(uint32_t number) const {
-  const size_t width = names.features.size();
-  return {features_.begin() + number * width, width};
+Span<float> RuleTable::row(uint32_t number) const {
+  const auto [begin, end] = range(row_begins_, rules_[number].row, rows_.size());
+  require(end - begin >= 3 && end - begin <= 3 + names.features.size());
+  return {rows_.begin() + begin, end - begin};
+}
+
+std::array<float, kMaxRuleFeatures> RuleTable::features(uint32_t number) const {
+  std::array<float, kMaxRuleFeatures> values{};
+  const Span<float> shared = row(number);
+  std::copy(shared.begin() + 3, shared.end(), values.begin());
+  for (const int i : {0, 1})
+    if (lexical_[i] != Vocabulary::kMissing) values[lexical_[i]] = rules_[number].lexical[i];
+  return values;
 }
 
 Span<uint32_t> RuleTable::target(uint32_t number, size_t variables) const {

@@ -1,6 +1,7 @@
 // The rule table: built in memory, written as one file, and read through a memory map.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,16 +41,12 @@ class TableBuilder {
   size_t size() const { return rules_.size(); }
   void write(const std::string& path) const;
 
-  template <class Archive>
-  void fields(Archive& archive) {
-    archive(names, targets, links, branches_, sources_, rules_, columns_);
-  }
-
  private:
   KeyIndex branches_;
   std::vector<uint32_t> sources_;
-  std::vector<Rule> rules_;
-  std::vector<std::vector<float>> columns_;  // One for each feature.
+  std::vector<StoredRule> rules_;
+  SequenceIndex rows_;        // The bits of three counts and then of the features.
+  std::vector<int> lexical_;  // For each feature, its place in StoredRule::lexical, or -1.
 };
 
 // Every look-up is checked against the file's bounds, so a damaged file gives a UserError and never a crash.
@@ -74,8 +71,10 @@ class RuleTable {
   uint32_t branch_count() const { return branches_.size(); }
   size_t size() const { return rules_.size(); }
 
-  const Rule& rule(uint32_t number) const { return rules_[number]; }
-  Span<float> features(uint32_t number) const;
+  // The rule's count, its source side's and its target side's.
+  Span<float> counts(uint32_t number) const { return {row(number).begin(), 3}; }
+  // A value for each of names.features, and then zeros.
+  std::array<float, kMaxRuleFeatures> features(uint32_t number) const;
   // The target side of a rule whose source side has `variables` variables.
   Span<uint32_t> target(uint32_t number, size_t variables) const;
   Span<uint32_t> links(uint32_t number) const;
@@ -89,15 +88,17 @@ class RuleTable {
   TableNames names;
 
  private:
+  Span<float> row(uint32_t number) const;
   Range range(Span<uint32_t> begins, size_t i, size_t limit) const;
 
   std::string path_;
   std::shared_ptr<const char> map_;
   Span<Branch> branches_;
   Span<Arc> arcs_;
-  Span<Rule> rules_;
-  Span<float> features_;
-  Span<uint32_t> arc_begins_, rule_begins_, targets_, target_begins_, links_, link_begins_;
+  Span<StoredRule> rules_;
+  Span<float> rows_;
+  std::array<uint32_t, 2> lexical_;  // The numbers of those features.
+  Span<uint32_t> row_begins_, arc_begins_, rule_begins_, targets_, target_begins_, links_, link_begins_;
 };
 
 }  // namespace f2s

@@ -180,12 +180,11 @@ std::vector<std::string> write_rules(const RuleTable& table, Fragment source) {
   for (uint32_t number = begin; number < end; ++number) {
     std::string& line = lines.emplace_back(side.text + " ||| ");
     line += write_target(table.names.target_words, table.target(number, side.variables)) + " |||";
-    const Span<float> features = table.features(number);
-    for (size_t i = 0; i < features.size(); ++i)
+    const auto features = table.features(number);
+    for (size_t i = 0; i < table.names.features.size(); ++i)
       if (features[i] != 0) line += ' ' + table.names.features[i] + '=' + format_number(features[i]);
     line += " |||";
-    const Rule& rule = table.rule(number);
-    for (float count : {rule.count, rule.source_count, rule.target_count}) line += ' ' + format_number(count);
+    for (float count : table.counts(number)) line += ' ' + format_number(count);
     line += " |||";
     for (uint32_t pair : table.links(number))
       line += ' ' + std::to_string(link::source(pair)) + '-' + std::to_string(link::target(pair));

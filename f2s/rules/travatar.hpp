@@ -9,8 +9,6 @@
 
 namespace f2s {
 
-constexpr size_t kMaxRuleFeatures = 64;
-
 // Adds the rule on one line. The counts and the links may be missing.
 void read_rule(std::string_view line, TableBuilder& builder);
 

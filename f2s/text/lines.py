@@ -29,7 +29,6 @@ COMPRESSED: dict[str, Callable[..., Any]] = {
 }
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_TOKEN = re.compile(r"[^ \t]+")
 
 
 def name_of(path: Path | None) -> str:
@@ -63,7 +62,7 @@ def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--enco
                     raise UserError(
                         f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
                     )
-                if _UNDECODED.search(line):
+                if not line.isascii() and _UNDECODED.search(line):
                     raise UnicodeError
                 yield line
     except UnicodeError:
@@ -112,7 +111,8 @@ def check_parallel(*files: tuple[object, int]) -> None:
 
 def split_tokens(line: str) -> list[str]:
     """Split a line of a token file: at ASCII spaces and tabs only, as native code does."""
-    return _TOKEN.findall(line)
+    tokens = line.replace("\t", " ").split(" ")
+    return tokens if all(tokens) else list(filter(None, tokens))
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -1,12 +1,17 @@
 """Raw text to tokens, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from f2s.text.cjk import cut_pieces
 from f2s.text.detokenizer import join_cjk, join_english
 from f2s.text.english import tokenize_english
 from f2s.text.languages import check_language
+from f2s.text.lines import batched
 from f2s.text.segmenters import segment_chinese, segment_japanese
+from f2s.workers import Workers
+
+_SHARD = 2000
 
 
 class Tokenizer:
@@ -23,6 +28,13 @@ class Tokenizer:
         if self.lang == "en":
             return tokenize_english(line)
         return (segment_japanese if self.lang == "ja" else segment_chinese)(cut_pieces(line))
+
+    def stream(self, lines: Iterable[str], workers: Workers = Workers()) -> Iterator[str]:
+        """Each line's tokens, joined by spaces."""
+        return chain.from_iterable(workers.map_python(self._tokenize_all, batched(lines, _SHARD)))
+
+    def _tokenize_all(self, lines: list[str]) -> list[str]:
+        return [" ".join(self.tokenize(line)) for line in lines]
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Join tokens as this language is written, whichever language they came from."""

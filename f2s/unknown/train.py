@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from f2s.align.links import parse_links
-from f2s.errors import UserError, located
+from f2s.align.links import check_range, parse_links
+from f2s.errors import located
 from f2s.files import atomic_path, check_output_folder
 from f2s.progress import progress
 from f2s.rules.table import load_rules
-from f2s.text.lines import count_parallel_lines, read_lines, split_tokens
+from f2s.text.lines import batched, count_parallel_lines, read_lines, split_tokens
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon, single_words
 from f2s.unknown.names import has_capital_surnames
 from f2s.unknown.transliterate import Transliterator
 from f2s.unknown.unidic import entry
+from f2s.workers import Workers
 
+_SHARD = 10_000
 _SAMPLE = 5000
 """How many pairs, spread over the corpus, show how it writes names."""
 
@@ -30,6 +33,7 @@ def train_unknown(
     trg: str,
     folder: Path,
     encoding: str = "utf-8",
+    workers: Workers = Workers(),
 ) -> None:
     """Write the folder that `UnknownWords.load` reads. `dictionary` is raw text, best first."""
     check_output_folder(folder, LEXICON)
@@ -39,7 +43,13 @@ def train_unknown(
         sides = (map(split_tokens, read_lines(path, encoding)) for path in (source_tokens, target_tokens))
         return zip(*sides, strict=True)
 
-    counts, pairs = _count(progress(sentences(), "Counting words", total), links, encoding)
+    counts: Counter[str] = Counter()
+    pairs: Counter[tuple[str, str]] = Counter()
+    lines = (read_lines(path, encoding) for path in (source_tokens, target_tokens, links))
+    rows = progress(zip(range(1, total + 1), *lines, strict=True), "Counting words", total)
+    for own_words, own_pairs in workers.map_python(partial(_count, links), batched(rows, _SHARD)):
+        counts.update(own_words)
+        pairs.update(own_pairs)
     entries = list(dictionary)
     translatable = load_rules(rules).translatable_words() if rules else counts
     known = {word: counts[word] for word in sorted(counts.keys() & translatable)}
@@ -52,10 +62,10 @@ def train_unknown(
     )
     vocabulary = Counter(word for _, target in entries for word in target.split())
     transliterator = Transliterator.train(pairs, src, trg, vocabulary)
-    with atomic_path(folder) as partial:
-        partial.mkdir()
-        lexicon.save(partial / LEXICON)
-        transliterator.save(partial / TRANSLITERATOR)
+    with atomic_path(folder) as new:
+        new.mkdir()
+        lexicon.save(new / LEXICON)
+        transliterator.save(new / TRANSLITERATOR)
 
 
 def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
@@ -63,19 +73,15 @@ def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
 
 
 def _count(
-    sentences: Iterable[tuple[list[str], list[str]]], links: Path, encoding: str
+    name: Path, rows: Iterable[tuple[int, str, str, str]]
 ) -> tuple[Counter[str], Counter[tuple[str, str]]]:
     """The source words, and the pairs of linked words."""
     words: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
-    rows = zip(sentences, read_lines(links, encoding), strict=True)
-    for number, ((source, target), line) in enumerate(rows, 1):
+    for number, source_line, target_line, pharaoh in rows:
+        with located(name, number):
+            check_range(links := parse_links(pharaoh), source_line, target_line)
+        source, target = split_tokens(source_line), split_tokens(target_line)
         words.update(source)
-        with located(links, number):
-            try:
-                pairs.update([(source[i], target[j]) for i, j in parse_links(line)])
-            except IndexError:
-                raise UserError(
-                    f"a link is out of range: the pair has {len(source)} and {len(target)} words"
-                ) from None
+        pairs.update([(source[i], target[j]) for i, j in links])
     return words, pairs

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from fugashi import Tagger
 from sacremoses import MosesTokenizer
 
-from f2s.align.links import accuracy, parse_links
+from f2s.align.links import Link, accuracy, parse_links
 from f2s.text.lines import read_lines, write_lines
 
 
@@ -29,6 +29,17 @@ def training_pairs(folder: Path, every: int) -> list[tuple[str, str]]:
         if 1 <= len(source) <= 80 and 1 <= len(target) <= 80:
             pairs.append((" ".join(source), " ".join(target)))
     return pairs
+
+
+def write_corpus(data: Path, split: str, every: int, folder: Path) -> tuple[list[list[Link]], int]:
+    """Write corpus.ja and corpus.en. Return the gold links of their first pairs, and the number of pairs."""
+    ja, en, gold = (
+        list(read_lines(data / f"alignments/kftt.{split}.{name}")) for name in ("ja", "en", "align")
+    )
+    pairs = training_pairs(data / "kftt", every)
+    write_lines(folder / "corpus.ja", ja + [source for source, _ in pairs])
+    write_lines(folder / "corpus.en", en + [target for _, target in pairs])
+    return list(map(parse_links, gold)), len(gold) + len(pairs)
 
 
 def children_seconds() -> float:
@@ -45,11 +56,6 @@ def main() -> None:
         "--peer", action="append", default=[], help="a command that takes SRC TRG and prints Pharaoh links"
     )
     arguments = parser.parse_args()
-    data = arguments.shared / "data"
-    ja, en, gold = (
-        list(read_lines(data / f"alignments/kftt.{arguments.gold}.{name}")) for name in ("ja", "en", "align")
-    )
-    pairs = training_pairs(data / "kftt", arguments.every)
     f2s = [sys.executable, "-m", "f2s"]
     commands = {
         "f2s": [*f2s, "align", "--threads", "1"],
@@ -57,17 +63,16 @@ def main() -> None:
     }
     commands |= {peer: shlex.split(peer) for peer in arguments.peer}
 
-    print(f"{len(gold):,} gold pairs and {len(pairs):,} others")
-    print(f"{'AER':>6}{'precision':>11}{'recall':>8}{'CPU seconds':>13}")
     with TemporaryDirectory() as folder:
+        gold, pairs = write_corpus(arguments.shared / "data", arguments.gold, arguments.every, Path(folder))
         files = Path(folder, "corpus.ja"), Path(folder, "corpus.en")
-        write_lines(files[0], ja + [source for source, _ in pairs])
-        write_lines(files[1], en + [target for _, target in pairs])
+        print(f"{pairs:,} pairs, {len(gold):,} of them with gold links")
+        print(f"{'AER':>6}{'precision':>11}{'recall':>8}{'CPU seconds':>13}")
         for title, command in commands.items():
             start = children_seconds()
             output = subprocess.run([*command, *files], stdout=subprocess.PIPE, text=True, check=True).stdout
             seconds = children_seconds() - start
-            found = accuracy(map(parse_links, output.splitlines()[: len(gold)]), map(parse_links, gold))
+            found = accuracy(map(parse_links, output.splitlines()[: len(gold)]), gold)
             print(
                 f"{found.aer:6.1f}{found.precision:11.1f}{found.recall:8.1f}{seconds:13.1f}  {title}",
                 flush=True,

@@ -9,6 +9,7 @@ from f2s.cluster import Cluster, connect
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
 from f2s.text.lines import read_lines, write_lines
+from f2s.workers import Workers
 
 distributed = pytest.importorskip("distributed")
 
@@ -37,7 +38,7 @@ def test_the_same_bytes_as_on_one_machine_even_if_workers_are_killed(cluster, to
 
     monkeypatch.setattr(Cluster, "map", with_deaths)
     run_experiment(load_config(None, options | {"out": tmp_path / "one"}))
-    with connect(cluster.scheduler_address, tmp_path / "many/work", 1) as workers:
+    with connect(cluster.scheduler_address, tmp_path / "many/work", Workers()) as workers:
         run_experiment(load_config(None, options | {"out": tmp_path / "many"}), workers)
 
     assert len(set(killed)) == 2 and len(jobs) >= 12
@@ -51,7 +52,7 @@ def test_the_same_bytes_as_on_one_machine_even_if_workers_are_killed(cluster, to
 
 def test_a_mistake_found_by_a_worker_reaches_the_user(cluster, tmp_path):
     with (
-        connect(cluster.scheduler_address, tmp_path, 1) as workers,
+        connect(cluster.scheduler_address, tmp_path, Workers()) as workers,
         pytest.raises(UserError, match="src is missing"),
     ):
         list(workers.map(partial(load_config, None), [{}]))

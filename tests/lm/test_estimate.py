@@ -110,3 +110,11 @@ def test_command(read_arpa, f2s, tmp_path):
     f2s("lm", "train", text, "--order", 3, "--encoding", "shift_jis", "-o", tmp_path / "lm.arpa")
     assert ("が", "いる", "</s>") in read_arpa(tmp_path / "lm.arpa")
     assert "also an input" in f2s("lm", "train", text, "-o", text, fails=True).stderr
+
+
+def test_counts_on_disk_give_the_same_model(tmp_path):
+    lines = [" ".join(str(n * k % 37) for k in range(n % 11 + 1)) for n in range(500)]
+    train_lm(lines, tmp_path / "held.bin")
+    train_lm(lines, tmp_path / "spilt.bin", memory=0)
+    assert (tmp_path / "spilt.bin").read_bytes() == (tmp_path / "held.bin").read_bytes()
+    assert len(list(tmp_path.iterdir())) == 2

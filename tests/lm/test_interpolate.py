@@ -63,7 +63,9 @@ def test_the_model_is_the_best_mixture_of_those_trained_alone(read_arpa, tmp_pat
     sentences = [("<s>", *line.split(), "</s>") for line in dev]
     ngrams = [words[: i + 1][-4:] for words in sentences for i in range(1, len(words))]
     expected = np.array([under_parts(ngram) for ngram in ngrams if ngram[-1] != "unseen"])
-    assert estimate([FIRST, SECOND], settings).probabilities(dev) == pytest.approx(expected.ravel(), rel=1e-5)
+    assert estimate([FIRST, SECOND], settings, tmp_path / "lm", 1).probabilities(dev) == pytest.approx(
+        expected.ravel(), rel=1e-5
+    )
     best = max(np.linspace(0, 1, 1001), key=lambda x: np.log(expected[:-5] @ [x, 1 - x]).sum())
     assert 0.5 < best < 1 and weights[0] == pytest.approx(best, abs=2e-3)
 

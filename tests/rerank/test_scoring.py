@@ -10,7 +10,7 @@ from f2s.rerank import models as models_module
 from f2s.rerank.layouts import Padded, tries
 from f2s.rerank.models import Models, examples_for
 from f2s.rerank.sentences import UNKNOWN, Sentences, Vocabulary, batches
-from f2s.rerank.softmax import FactoredSoftmax
+from f2s.rerank.softmax import FactoredSoftmax, FullSoftmax
 from f2s.rerank.train import train_models
 
 ROLES = ["lm", "forward", "backward", "inverse"]
@@ -119,3 +119,14 @@ def test_reversing_and_batching():
     sentences = Sentences.packed(np.array([2, 3, 4, 5], np.int32), [3, 0, 1])
     assert sentences.reversed().padded().tolist() == [[4, 3, 2, 0], [0, 0, 0, 0], [5, 0, 0, 0]]
     assert batches(np.array([9, 1, 3, 1, 2]), 6) == [slice(0, 1), slice(1, 3), slice(3, 5)]
+
+
+def test_the_sampled_softmax_is_close_to_the_full_one():
+    torch.manual_seed(0)
+    counts = [100_000 // rank for rank in range(1, 4001)]
+    softmax, vectors, states = FullSoftmax(counts), torch.randn(4000, 16) / 4, torch.randn(300, 16)
+    words, rows = torch.multinomial(softmax.frequencies, 300, replacement=True), torch.arange(300)
+    sampled = torch.stack([softmax(states, rows, words, vectors) for _ in range(10)])
+    full = softmax.eval()(states, rows, words, vectors)
+    assert not torch.equal(sampled[0], full)
+    assert abs((sampled - full).mean()) < 0.03

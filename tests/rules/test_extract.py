@@ -11,6 +11,7 @@ from f2s.rules.extract import extract_rules
 from f2s.rules.settings import RuleSettings
 from f2s.syntax.forests import Forest
 from f2s.text.lines import read_lines, write_lines
+from f2s.workers import Workers
 
 PLAIN = RuleSettings(word_backoff=0)
 
@@ -184,3 +185,31 @@ def test_rules_neither_lose_nor_make_up_verbatim_words(tmp_path):
 def test_a_bad_link_names_its_line(tmp_path, links):
     with pytest.raises(UserError, match="links, line 3: "):
         extract(tmp_path, [("(A a)", "u", ""), ("(())", "u", "3-0"), ("(A a)", "u", links)])
+
+
+def test_pruning_drops_only_what_adds_context_to_a_rule_seen_once(tmp_path):
+    rows = [
+        ("(S (N neko) (V neru))", "cats sleep", "0-0 1-1"),
+        ("(S (N inu) (V neru))", "dogs sleep", "0-0 1-1"),
+    ]
+    rows += [("(S (N neko) (V naku))", "cats cry", "0-0 1-1")]
+    whole = extract(tmp_path, rows)
+    pruned = extract(tmp_path, rows, PLAIN.model_copy(update={"prune_above": len(whole) - 1}))
+    assert {source for source, _ in whole.keys() - pruned.keys()} == {
+        'S ( N ( "inu" ) x0:V )',
+        'S ( N ( "inu" ) V ( "neru" ) )',
+        'S ( x0:N V ( "naku" ) )',
+    }
+    assert pruned.items() <= whole.items()
+    assert extract(tmp_path, rows, PLAIN.model_copy(update={"prune_above": len(whole)})) == whole
+
+
+def test_the_table_is_the_same_for_any_memory_and_threads(tmp_path, monkeypatch):
+    rng = random.Random(0)
+    rows = [(random_tree(rng, 5), " ".join(rng.choices("uvw", k=4)), "0-0 2-1 4-3") for _ in range(300)]
+    extract(tmp_path, rows, RuleSettings())
+    monkeypatch.setattr("f2s.rules.extract._SHARD", 7)
+    paths = [tmp_path / name for name in ("trees", "target", "links", "spilt")]
+    extract_rules(*paths, RuleSettings(), workers=Workers(threads=3, memory=0))
+    assert (tmp_path / "spilt").read_bytes() == (tmp_path / "rules").read_bytes()
+    assert {path.name for path in tmp_path.iterdir()} == {"trees", "target", "links", "rules", "spilt"}

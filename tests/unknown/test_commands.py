@@ -42,7 +42,7 @@ def test_training_refuses_a_bad_link_and_a_folder_of_the_users(corpus, tmp_path)
     with pytest.raises(UserError, match="already holds"):
         train_unknown(*corpus, None, [], "ja", "en", tmp_path)
     write_lines(corpus[2], ["0-0", "2-0", ""])
-    with pytest.raises(UserError, match="align, line 2: a link is out of range"):
+    with pytest.raises(UserError, match="align, line 2: the link 2-0 is out of range"):
         train_unknown(*corpus, None, [], "ja", "en", tmp_path / "unknown")
 
 

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+
+from f2s.errors import UserError
+from f2s.spill import spilling
+from f2s.text.tokenizer import Tokenizer
+from f2s.workers import Workers
+
+
+def test_tokenising_in_processes_keeps_the_lines_and_their_order(monkeypatch):
+    monkeypatch.setattr("f2s.text.tokenizer._SHARD", 3)
+    lines = [f"It's line {number}, isn't it?" * (number % 3) for number in range(50)]
+    assert list(Tokenizer("en").stream(lines, Workers(2))) == [
+        " ".join(Tokenizer("en").tokenize(one)) for one in lines
+    ]
+
+
+def test_only_a_long_job_starts_processes():
+    assert set(Workers(2).map_python(lambda _: os.getpid(), range(3))) == {os.getpid()}
+    assert os.getpid() not in set(Workers(2).map_python(lambda _: os.getpid(), range(20)))
+
+
+def test_a_mistake_found_in_another_process_reaches_the_user():
+    with pytest.raises(UserError, match="unknown language 'xx'"):
+        list(Workers(2).map_python(Tokenizer, ["en"] * 10 + ["xx"]))
+
+
+@pytest.mark.parametrize("budget", [0, 5, 100])
+def test_spilt_pieces_come_back_in_order(tmp_path, budget):
+    with spilling(tmp_path / "output", budget) as spill:
+        for pieces in [b"ab", b"c"], [b"", b"def"], [b"g", b"h"]:
+            spill.add(pieces)
+        assert [b"".join(spill.take(part)) for part in (1, 0, 1)] == [b"cdefh", b"abg", b""]
