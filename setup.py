@@ -50,7 +50,7 @@ native = Pybind11Extension(
     depends=native_files("*.hpp"),
     include_dirs=["."],
     define_macros=[("KENLM_MAX_ORDER", "6")],
-    extra_compile_args=["-O3", "-g0"],
+    extra_compile_args=os.environ.get("F2S_OPTIMISE", "-O3 -g0").split(),
     cxx_std=17,
 )
 setup(ext_modules=[native], cmdclass={"build_ext": BuildWithKenLM})

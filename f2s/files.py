@@ -4,15 +4,15 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from filelock import FileLock, Timeout
 
 from f2s.errors import UserError
 
-_PARTIAL = ".partial-"
+_PARTIAL, _IN_USE = ".partial-", ".in-use"
 
 
 def is_stream(path: Path) -> bool:
@@ -33,6 +33,9 @@ def atomic_path(path: Path) -> Iterator[Path]:
     with scratch_folder(path) as folder:
         partial = folder / path.name
         yield partial
+        for file in filter(Path.is_file, (partial, *partial.glob("**/*"))):
+            with file.open("rb") as written:  # Or a power cut could leave the name without the contents.
+                os.fsync(written.fileno())
         if partial.is_dir() and path.is_dir():
             path.rename(partial.with_name(path.name + ".old"))
         partial.replace(path)
@@ -41,32 +44,35 @@ def atomic_path(path: Path) -> Iterator[Path]:
 @contextmanager
 def scratch_folder(path: Path) -> Iterator[Path]:
     """A temporary folder beside a file, since the system's own may be small or on another disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(
-        prefix=_prefix(path.name), dir=None if is_stream(path) else path.parent
-    ) as folder:
+    parent = Path(gettempdir()) if is_stream(path) else path.parent
+    prefix = f"{_PARTIAL}{zlib.crc32(os.fsencode(path.name)):08x}-"
+    parent.mkdir(parents=True, exist_ok=True)
+    remove_partial(parent, prefix)
+    with TemporaryDirectory(prefix=prefix, dir=parent) as folder, FileLock(Path(folder, _IN_USE)):
         yield Path(folder)
 
 
-def remove_partial(folder: Path, name: str | None = None) -> None:
-    """Clear away the scratch folders that a killed process left, for any file or for the one named."""
-    for path in folder.glob((_prefix(name) if name else _PARTIAL) + "*"):
-        shutil.rmtree(path)
-
-
-def _prefix(name: str) -> str:
-    return f"{_PARTIAL}{zlib.crc32(os.fsencode(name)):08x}-"
+def remove_partial(folder: Path, prefix: str = _PARTIAL) -> None:
+    """Clear away the scratch folders of processes that were killed."""
+    for path in folder.glob(prefix + "*"):
+        with suppress(OSError):  # A Timeout is one too.
+            FileLock(path / _IN_USE).acquire(timeout=0).lock.release()
+            shutil.rmtree(path)
 
 
 @contextmanager
 def locked(lock: Path, name: object) -> Iterator[None]:
     """Refuse to share `name` with another process. The lock ends with the process, however that ends."""
+    lock.parent.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(lock).acquire(timeout=0.5)  # Long enough for `f2s status` to look and let go.
     except Timeout:
         raise UserError(f"another f2s is running in {name}: wait for it, or name another output") from None
     with held:
-        yield
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
@@ -82,5 +88,6 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
 
 def check_output_folder(folder: Path, marker: str) -> None:
     """Refuse a folder unless it is new, empty, or holds the file `marker` that shows it to be ours."""
-    if folder.exists() and not (folder / marker).exists() and (folder.is_file() or any(folder.iterdir())):
+    others = (path for path in folder.glob("*") if not path.name.startswith(_PARTIAL))
+    if folder.is_file() or (not (folder / marker).exists() and any(others)):
         raise UserError(f"{folder} already holds something else: name a new or empty folder")

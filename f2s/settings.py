@@ -1,9 +1,9 @@
 """The base of every stage's settings."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, get_args, get_origin
+from typing import Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from f2s.errors import UserError
 
@@ -12,6 +12,12 @@ class Settings(BaseModel):
     """Immutable, and strict about unknown keys. A docstring under a field describes it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choices_have_no_case(cls, value: Any, info: ValidationInfo) -> Any:
+        is_choice = get_origin(cls.model_fields[str(info.field_name)].annotation) is Literal
+        return value.strip().lower() if is_choice and isinstance(value, str) else value
 
     @classmethod
     def from_user(cls, values: Mapping[str, Any]) -> Self:

@@ -30,6 +30,8 @@ NODES = {"cpu": 4096, "cuda": 131_072}
 """How many states a network holds at once."""
 TABLE = 1 << 21
 """How many words are sorted into tries at once."""
+MAX_SCORED = 5000
+"""The most words in a sentence. Attention takes memory for the square of it."""
 
 
 class Manifest(BaseModel):
@@ -111,6 +113,8 @@ class Models:
         )
         owners = np.repeat(np.arange(len(lists)), sizes)
         examples = examples_for(role, self.manifest.source.encode(sources)[owners], hypotheses)
+        if max(examples.given.lengths.max(initial=0), examples.predicted.lengths.max(initial=0)) > MAX_SCORED:
+            raise UserError(f"a sentence has more words than the reranker's limit of {MAX_SCORED:,}")
         with using_threads(self.threads), torch.inference_mode():
             if role == "inverse":  # Each hypothesis is an input of its own, so there is nothing to share.
                 scores = log_probabilities(self.networks[role], examples, NODES[self.device.type])

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
+from f2s.decode.settings import MAX_NBEST
 from f2s.settings import Settings
 
 DeviceName = Literal["auto", "cpu", "cuda"]
@@ -36,7 +37,7 @@ class RerankSettings(Settings):
     """The size of word vectors, and of the translation models' layers."""
     vocabulary: int = Field(default=8000, ge=1, le=1_000_000)
     """The most words of each language that the models know."""
-    nbest: int = Field(default=200, ge=1, le=1_000_000)
+    nbest: int = Field(default=200, ge=1, le=MAX_NBEST)
     """Hypotheses that the decoder gives for each sentence."""
     shortlist: int = Field(default=20, ge=1)
     """The backward and inverse models score only this many, as ranked by the others."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from f2s.errors import UserError
 from f2s.files import atomic_path, check_output_folder
@@ -90,7 +90,7 @@ def train_models(
         partial.mkdir()
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
         for role, tensors in weights.items():
-            save_file(tensors, partial / f"{role}.safetensors")
+            (partial / f"{role}.safetensors").write_bytes(save(tensors))
     for checkpoint in checkpoints:
         checkpoint.unlink()
 

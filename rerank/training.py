@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from f2s.files import atomic_path
@@ -161,7 +161,7 @@ class Trainer:
             parts |= {f"{kind}{index}": state for index, state in optimiser.state_dict()["state"].items()}
         flat = {f"{part}/{name}": value for part, values in parts.items() for name, value in values.items()}
         with atomic_path(checkpoint) as partial:
-            save_file(flat, partial)
+            partial.write_bytes(save(flat))
 
     def _restore(self, checkpoint: Path) -> None:
         if not checkpoint.exists():

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from f2s.decode.settings import MAX_NBEST
 from f2s.settings import Settings
 
 Optimiser = Literal["mert", "pro", "mira"]
@@ -18,7 +19,7 @@ class TuneSettings(Settings):
     """Tune on only this many from the start of the development set."""
     iterations: int = Field(default=10, ge=1)
     """The most times that the development set is decoded."""
-    nbest: int = Field(default=200, ge=1)
+    nbest: int = Field(default=200, ge=1, le=MAX_NBEST)
     """Hypotheses for each sentence in each iteration."""
     restarts: int = Field(default=11, ge=0, le=1000)
     """MERT's searches from random points, besides the one from the current weights."""

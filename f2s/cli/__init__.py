@@ -6,11 +6,16 @@ import os
 import pkgutil
 import signal
 import sys
+import threading
+import time
 
 import typer
 
 from f2s._native import stop_threads
 from f2s.errors import UserError
+
+_GRACE = 1.0
+"""Seconds for tidying up after Ctrl-C."""
 
 
 def build_app() -> typer.Typer:
@@ -33,8 +38,24 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def main() -> None:
+def _hear_interrupts() -> None:
+    """Our loops stop at Ctrl-C, but a library's may not. Then we just exit, which every stage survives."""
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.set_wakeup_fd(told)
     signal.signal(signal.SIGINT, _interrupt)
+
+    def insist() -> None:
+        while os.read(heard, 1)[0] != signal.SIGINT:
+            pass
+        time.sleep(_GRACE)
+        os._exit(128 + signal.SIGINT)
+
+    threading.Thread(target=insist, daemon=True).start()
+
+
+def main() -> None:
+    _hear_interrupts()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly when piped to `head`.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would spin on every core, whatever --threads says.
     logger = logging.getLogger("f2s")
@@ -44,3 +65,5 @@ def main() -> None:
         build_app()(prog_name="f2s")
     except (UserError, OSError) as error:
         sys.exit(f"f2s: {error}")
+    except MemoryError:
+        sys.exit("f2s: out of memory: use fewer --threads, or less --memory where the command has it")

@@ -40,13 +40,15 @@ def train(
     pairs = [assignment.partition("=") for assignment in assignments or []]
     settings = RerankSettings.from_user({key.removeprefix("rerank."): value for key, _, value in pairs})
 
+    from f2s.files import locked
     from f2s.rerank.train import train_models
     from f2s.text.lines import check_parallel, read_lines
 
     sides = list(read_lines(source, encoding)), list(read_lines(target, encoding))
     check_parallel((source, len(sides[0])), (target, len(sides[1])))
     work = Path(f"{output.resolve()}.checkpoints")
-    train_models(*sides, output, work, settings, threads)
+    with locked(Path(f"{work}.lock"), output):
+        train_models(*sides, output, work, settings, threads)
     if not any(work.iterdir()):
         work.rmdir()
 

@@ -74,10 +74,12 @@ def translate(
         check_output_folder(out_dir, MARKER)
 
     terms = dict(read_glossary(glossary, glossary_encoding, languages)) if glossary else None
+    formats = Formats(input_format or opened.input, encoding, format, nbest, nbest_format)
+    sizes = formats.check(inputs or ())
     translator = Translator(opened, Workers(threads), not no_rerank, device, terms)
     if out_dir:
         write_lines(out_dir / MARKER, [])
-    batch = Batch(translator, Formats(input_format or opened.input, encoding, format, nbest, nbest_format))
+    batch = Batch(translator, formats, sizes)
     start = time.perf_counter()
     batch.run(jobs, nbest_out)
     seconds, counts = time.perf_counter() - start, batch.counts

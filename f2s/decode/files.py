@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
 from pathlib import Path
 
 from f2s.decode.nbest import NBestList, Weights
-from f2s.decode.settings import NBestFormat
+from f2s.decode.settings import MAX_NBEST, NBestFormat
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
@@ -16,10 +17,14 @@ INITIAL_WEIGHTS: Weights = {
 }
 """Where tuning starts."""
 
+MAX_LIST_FEATURES = 1000
+
 # The text may hold ||| as a word, so the columns are counted from both ends.
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_START = r"\s*(?P<id>\d{1,9}) \|\|\| ?(?P<text>.*?) \|\|\| "
-_TRAVATAR = re.compile(rf"{_START}{_NUMBER} \|\|\|(?P<features>(?: +[^ ]+={_NUMBER})*) *", re.DOTALL)
+_NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"
+_START = r" *+(?P<id>[0-9]{1,9}) \|\|\| ?(?P<text>.*?) \|\|\| "
+_TRAVATAR = re.compile(
+    rf"{_START}{_NUMBER} \|\|\|(?P<features>(?: ++[^ ]+={_NUMBER}(?![^ ]))*+) *", re.DOTALL
+)
 _MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|\|\|[-\d ]*)? *", re.DOTALL)
 
 
@@ -73,23 +78,25 @@ def read_nbest(path: Path | None, encoding: str = "utf-8") -> Iterator[NBestList
 
     Each list names the features that it uses. Moses's `TM0= a b` gives the features TM0_0 and TM0_1.
     """
-    sentence = 0
-    rows: list[tuple[list[str], dict[str, float]]] = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not line.strip():
-            continue
-        with located(name_of(path), number):
-            found, words, features = _parse_line(line)
-            if found < sentence:
-                raise UserError(
-                    f"sentence {found} comes after sentence {sentence}: the numbers must not fall"
-                )
-        while sentence < found:
-            yield _as_list(rows)
-            sentence, rows = sentence + 1, []
-        rows.append((words, features))
-    if rows:
-        yield _as_list(rows)
+    name, sentence = name_of(path), 0
+    lines = ((number, line) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip())
+    for _, group in groupby(lines, lambda row: row[1].partition("|")[0].strip().lstrip("0")):
+        own, rows = list(islice(group, MAX_NBEST + 1)), []
+        if len(own) > MAX_NBEST:
+            raise UserError(f"{name}, line {own[-1][0]}: a list is longer than the limit of {MAX_NBEST:,}")
+        for number, line in own:
+            with located(name, number):
+                found, words, features = _parse_line(line)
+                if found < sentence:
+                    raise UserError(
+                        f"sentence {found} comes after sentence {sentence - 1}: the numbers must not fall"
+                    )
+            rows.append((words, features))
+        yield from (_as_list([]) for _ in range(sentence, found))
+        with located(name, number):
+            nbest = _as_list(rows)
+        yield nbest
+        sentence = found + 1
 
 
 def _parse_line(line: str) -> tuple[int, list[str], dict[str, float]]:
@@ -98,7 +105,7 @@ def _parse_line(line: str) -> tuple[int, list[str], dict[str, float]]:
         features = {name: _finite(value) for name, _, value in pairs}
     elif match := _MOSES.fullmatch(line):
         features = {}
-        for name, text in re.findall(r"(\S+)=((?: +[^\s=]+(?!\S))*)", match["features"]):
+        for name, text in re.findall(r"(?<!\S)(\S+)=((?: ++[^\s=]++(?!\S))*)", match["features"]):
             values = [_finite(value) for value in text.split()]
             features |= {name if len(values) == 1 else f"{name}_{i}": value for i, value in enumerate(values)}
     else:
@@ -116,5 +123,7 @@ def _finite(text: str) -> float:
 
 def _as_list(rows: list[tuple[list[str], dict[str, float]]]) -> NBestList:
     names = sorted({name for _, features in rows for name in features})
+    if len(names) > MAX_LIST_FEATURES:
+        raise UserError(f"a list has more features than the limit of {MAX_LIST_FEATURES:,}")
     matrix = [[features.get(name, 0.0) for name in names] for _, features in rows]
     return NBestList.of((words for words, _ in rows), names, matrix)

@@ -1,7 +1,7 @@
 """Files of Penn trees and of Egret forests."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile, zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,8 @@ from f2s.text.lines import name_of, open_output, read_lines, split_tokens
 __all__ = ["Forest", "ForestFormat", "paired_with_lines", "read_forests", "write_forests"]
 
 ForestFormat = Literal["penn", "egret"]
+
+MAX_EDGES = 500_000
 
 
 def read_forests(path: Path | None, format: ForestFormat, encoding: str = "utf-8") -> Iterator[Forest]:
@@ -24,10 +26,12 @@ def read_forests(path: Path | None, format: ForestFormat, encoding: str = "utf-8
             yield forest
         elif line.strip():
             _, words = next(lines, (0, None))
-            edges = list(takewhile(str.strip, (edge for _, edge in lines)))
+            edges = list(islice(takewhile(str.strip, (edge for _, edge in lines)), MAX_EDGES + 1))
             with located(f"{name_of(path)}, the forest at line {number}"):
                 if not line.startswith("sentence") or words is None:
                     raise UserError("expected a header such as 'sentence 1 :', and then a line of words")
+                if len(edges) > MAX_EDGES:
+                    raise UserError(f"it has more edges than the limit of {MAX_EDGES:,}")
                 forest = Forest.from_egret(words, edges)
             yield forest
 

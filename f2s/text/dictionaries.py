@@ -1,5 +1,6 @@
 """Dictionaries (EDICT, EIJIRO, TSV, CSV) and glossaries, read as pairs of raw text."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -11,6 +12,8 @@ from f2s.errors import UserError
 from f2s.text.languages import CJK, KANA, check_language, check_script
 from f2s.text.lines import read_lines
 from f2s.text.tables import Row, Table, read_table
+
+logger = logging.getLogger(__name__)
 
 Entry = tuple[tuple[int, ...], str, str]
 """A rank (lower is better) and two texts."""
@@ -61,6 +64,8 @@ def read_glossary(
     table = read_table(
         list(read_lines(path, encoding, "--glossary-encoding")), path, *languages or ("source", "target")
     )
+    if not table.rows:
+        logger.warning("%s holds no terms", path)
     terms: dict[str, tuple[str, int]] = {}
     for line, (source, target) in _source_first(table, *languages) if languages else table.rows:
         earlier, earlier_line = terms.setdefault(source, (target, line))

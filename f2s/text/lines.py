@@ -29,6 +29,8 @@ COMPRESSED: dict[str, Callable[..., Any]] = {
 }
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_UTF_16 = re.compile("\0?(?:[^\0]\0){4}")
+"""Without its byte order mark, English in UTF-16 is also valid UTF-8."""
 
 
 def name_of(path: Path | None) -> str:
@@ -57,17 +59,22 @@ def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--enco
                 line = file.readline(MAX_LINE + 3)
                 if not line.lstrip("\ufeff"):
                     return
+                if number == 1 and line.endswith("\r") and "\r" in line.rstrip("\r"):
+                    raise UserError(
+                        f"{name}: its lines end in carriage returns alone: save it with LF or CRLF"
+                    )
                 line = line.rstrip("\r\n").lstrip("\ufeff")
                 if len(line) > MAX_LINE:
                     raise UserError(
                         f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
                     )
-                if not line.isascii() and _UNDECODED.search(line):
+                if (not line.isascii() and _UNDECODED.search(line)) or (number == 1 and _UTF_16.match(line)):
                     raise UnicodeError
                 yield line
     except UnicodeError:
         raise UserError(
-            f"{name}, line {number}: not valid {encoding}. Name the file's encoding with {option}"
+            f"{name}, line {number}: not valid {encoding}. Name the file's encoding with {option}, such as "
+            "shift_jis, cp932 (its Windows form), euc-jp, gb18030 or utf-16"
         ) from None
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}: try shift_jis, euc-jp, gb18030 or utf-16") from None

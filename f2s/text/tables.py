@@ -105,9 +105,8 @@ def _without_empty_cells(rows: list[Row]) -> list[Row]:
     for row in rows:
         while not row.cells[-1]:
             row.cells.pop()
-    while rows and not any(row.cells[0] for row in rows):
-        rows = [Row(line, cells[1:]) for line, cells in rows]
-    return rows
+    margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return [Row(line, cells[margin:]) for line, cells in rows]
 
 
 def _role(cell: str) -> str | None:

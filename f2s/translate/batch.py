@@ -5,7 +5,7 @@ import queue
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import chain, islice, tee
@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 import f2s
 from f2s.decode.files import nbest_line
 from f2s.decode.settings import NBestFormat
-from f2s.files import is_stream, remove_partial
+from f2s.files import is_stream
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import batched, name_of, open_output, read_lines
@@ -36,6 +36,15 @@ class Formats:
     nbest: int = 1
     lists: NBestFormat = "travatar"
 
+    def read(self, path: Path | None) -> Iterator[Input]:
+        if self.input == "text":
+            return read_lines(path, self.encoding)
+        return read_forests(path, self.input, self.encoding)
+
+    def check(self, paths: Iterable[Path]) -> dict[Path | None, int]:
+        """Find a bad line before any long work. Give the number of lines in each file that is not a pipe."""
+        return {path: sum(1 for _ in self.read(path)) for path in paths if not is_stream(path)}
+
 
 class _Record(NamedTuple):
     """What is written and counted for a line."""
@@ -49,24 +58,18 @@ class _Record(NamedTuple):
 class Batch:
     """One run over any number of files."""
 
-    def __init__(self, translator: Translator, formats: Formats) -> None:
-        self._translator, self._formats = translator, formats
+    def __init__(self, translator: Translator, formats: Formats, sizes: Mapping[Path | None, int]) -> None:
+        """`sizes` come from `Formats.check`."""
+        self._translator, self._formats, self._sizes = translator, formats, sizes
         self.counts: Counter[str] = Counter()
         """Of lines, unknown words, fallbacks, and the lines that were resumed."""
 
     def run(self, jobs: list[tuple[list[Path | None], Path | None]], lists: Path | None = None) -> None:
         """Each job is input files and the output for them all. None is a standard stream."""
-        outputs = [
-            path.resolve()
-            for path in (*(output for _, output in jobs), lists)
-            if path and not is_stream(path)
-        ]
         with ExitStack() as stack:
             journal = None
             if (first := jobs[0][1]) and not is_stream(first):
-                journal = stack.enter_context(journal_for(outputs[0], self._settings()))
-                for path in outputs:
-                    remove_partial(path.parent, path.name)
+                journal = stack.enter_context(journal_for(first.resolve(), self._settings()))
             lists_file = stack.enter_context(open_output(lists)) if lists else None
             for inputs, output in jobs:
                 with open_output(output) as file:
@@ -87,9 +90,7 @@ class Batch:
         return f2s.__version__, files, translator.glossary, bool(translator.reranker), self._formats
 
     def _translate(self, path: Path | None, journal: Journal | None) -> Iterator[_Record]:
-        lines, total = self._read(path), None
-        if path and not is_stream(path):
-            total = sum(1 for _ in self._read(path))  # This also finds a bad line before any long work.
+        lines, total = self._formats.read(path), self._sizes.get(path)
         if journal:
             records = self._resumed(lines, journal)
         elif total is not None or (path is None and sys.stdin.seekable()):
@@ -101,10 +102,6 @@ class Batch:
         for number, record in enumerate(progress(records, f"Translating {name_of(path)}", total), 1):
             report_removals(number, record.removed, path)
             yield record
-
-    def _read(self, path: Path | None) -> Iterator[Input]:
-        format, encoding = self._formats.input, self._formats.encoding
-        return read_lines(path, encoding) if format == "text" else read_forests(path, format, encoding)
 
     def _resumed(self, lines: Iterable[Input], journal: Journal) -> Iterator[_Record]:
         batches = batched(lines, BATCH)

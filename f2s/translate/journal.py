@@ -41,7 +41,6 @@ class Journal:
 def journal_for(output: Path, settings: object) -> Iterator[Journal]:
     """A hidden file beside the output, which stays unless the block succeeds or does nothing."""
     path, lock = (output.with_name(f".{output.name[:50]}.f2s-{kind}") for kind in ("journal", "lock"))
-    output.parent.mkdir(parents=True, exist_ok=True)
     with locked(lock, output):
         path.touch()
         try:
@@ -51,4 +50,3 @@ def journal_for(output: Path, settings: object) -> Iterator[Journal]:
         finally:
             if path.exists() and not path.stat().st_size:
                 path.unlink()
-            lock.unlink()

@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
+
+from pydantic import Field
 
 from f2s.decode.files import read_weights
 from f2s.decode.nbest import Weights
@@ -28,6 +31,21 @@ Language = Literal["en", "ja", "zh"]
 InputFormat = Literal["text", ForestFormat]
 
 
+class Seal(Settings):
+    """What a file was when the model was written."""
+
+    size: int
+    crc32: int
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        size = crc32 = 0
+        with path.open("rb") as file:
+            while block := file.read(1 << 18):
+                size, crc32 = size + len(block), zlib.crc32(block, crc32)
+        return cls(size=size, crc32=crc32)
+
+
 class Manifest(Settings):
     format: int = FORMAT
     src: Language
@@ -39,6 +57,7 @@ class Manifest(Settings):
     parse: ParseSettings
     search: SearchSettings
     unknown: UnknownSettings
+    files: dict[str, Seal] = Field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -52,7 +71,7 @@ class Manifest(Settings):
             try:
                 values = json.loads(path.read_bytes())
                 newer = values["format"] > FORMAT
-            except (ValueError, KeyError, TypeError):
+            except (ValueError, KeyError, TypeError, RecursionError):
                 raise UserError("truncated or damaged: copy the model again") from None
             if newer:
                 raise UserError(
@@ -75,12 +94,36 @@ class Model:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        manifest, weights = Manifest.read(folder), read_weights(folder / WEIGHTS)
+        _check_inside(folder, MANIFEST)
+        manifest = Manifest.read(folder)
+        _check_inside(folder, "**/*")
+        present = _files_of(folder)
+        for name, seal in manifest.files.items():
+            if name not in present:
+                raise UserError(f"{folder / name} is missing: copy the model again")
+            if (found := Seal.of(present[name])) != seal:
+                raise UserError(
+                    f"{present[name]} is {'truncated' if found.size < seal.size else 'damaged'}: "
+                    f"copy the model again. If you meant to change it, delete its entry in {MANIFEST}"
+                )
+        weights = read_weights(folder / WEIGHTS)
         return cls(folder, folder / RULES, folder / LM, weights, manifest.search, manifest.input, manifest)
 
     @property
     def files(self) -> list[Path]:
         return sorted(filter(Path.is_file, {self.path, self.rules, self.lm, *self.path.rglob("*")}))
+
+
+def _check_inside(folder: Path, pattern: str) -> None:
+    """A model may come from a stranger, and must not lead us to read anything else."""
+    for path in folder.glob(pattern):
+        is_inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+        if not (is_inside and (path.is_file() or path.is_dir())):
+            raise UserError(f"{path} is not a plain file inside the model: replace it with a copy")
+
+
+def _files_of(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 def write_model(folder: Path, manifest: Manifest, parts: Mapping[str, Path]) -> None:
@@ -93,6 +136,8 @@ def write_model(folder: Path, manifest: Manifest, parts: Mapping[str, Path]) -> 
                 shutil.copytree(path, partial / name, copy_function=copy)
             else:
                 copy(str(path), str(partial / name))
+        seals = {name: Seal.of(path) for name, path in _files_of(partial).items()}
+        manifest = manifest.model_copy(update={"files": seals})
         (partial / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 

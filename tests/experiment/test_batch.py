@@ -100,7 +100,7 @@ def test_an_interrupted_translation_goes_on_where_it_stopped(model, toy, tmp_pat
 
         monkeypatch.setattr(translator, "stream", interrupted)
         write_lines(source, lines)
-        batch = Batch(translator, formats)
+        batch = Batch(translator, formats, {})
         batch.run([([source], output)], tmp_path / "lists")
         return batch.counts["resumed"], output.read_bytes(), (tmp_path / "lists").read_bytes()
 

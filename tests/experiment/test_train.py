@@ -220,3 +220,9 @@ def test_settings_come_from_the_file_then_options_then_assignments(tmp_path):
         3,
         2,
     )
+
+
+def test_choices_may_be_typed_in_any_case():
+    options = {"src": "EN", "trg": " Ja", "dev": "dev", "out": "out"}
+    config = load_config(None, options, ["tune.optimiser=MIRA", "tune.metric=BLEU"])
+    assert (config.languages, config.tune.optimiser) == (("en", "ja"), "mira")

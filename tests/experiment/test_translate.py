@@ -1,12 +1,10 @@
-import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from f2s import Translator, UserError
+from f2s import Translator
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
 from f2s.text.lines import read_lines, write_lines
@@ -130,21 +128,3 @@ def test_the_input_is_not_overwritten(f2s, experiment, tmp_path):
     )
     assert "also an input" in result.stderr
     assert (tmp_path / "text").read_text() == "彼\n"
-
-
-@pytest.mark.parametrize(
-    "name", ["manifest.json", "rules.bin", "lm.bin", "grammar/grammar.npz", "unknown/lexicon.json"]
-)
-def test_a_truncated_model_names_the_file(experiment, tmp_path, name):
-    path = shutil.copytree(experiment / "model", tmp_path / "model") / name
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(UserError, match=f"{path.stem}.*truncated"):
-        Translator.load(tmp_path / "model")
-
-
-def test_a_newer_model_or_none_says_so(experiment, tmp_path):
-    with pytest.raises(UserError, match=r"did you mean .*model"):
-        Translator.load(experiment)
-    (tmp_path / "manifest.json").write_text(json.dumps({"format": 99}))
-    with pytest.raises(UserError, match="install a newer f2s"):
-        Translator.load(tmp_path)

@@ -11,7 +11,15 @@ from f2s.rerank.train import train_models
 
 
 class Toy:
-    settings = RerankSettings(width=32, hidden=24, classes=5, updates=150, batch_words=250, shortlist=6)
+    settings = RerankSettings(
+        models="lm,forward,backward,inverse",
+        width=32,
+        hidden=24,
+        classes=5,
+        updates=150,
+        batch_words=250,
+        shortlist=6,
+    )
 
     @staticmethod
     def pairs(count, seed):

@@ -78,3 +78,17 @@ def test_files_of_two_lengths_are_both_named(tmp_path):
 
 def test_tokens_split_at_ascii_spaces_and_tabs_only():
     assert split_tokens(" a\t\u3000  b\xa0c\fd ") == ["a", "\u3000", "b\xa0c\fd"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_its_mark_does_not_pass_for_utf_8(tmp_path, encoding):
+    (tmp_path / "text").write_bytes("Plain English.\n".encode(encoding))
+    with pytest.raises(UserError, match=r"line 1: not valid utf-8.*--encoding"):
+        list(read_lines(tmp_path / "text"))
+    assert list(read_lines(tmp_path / "text", encoding)) == ["Plain English."]
+
+
+def test_a_file_with_old_mac_line_ends_is_not_taken_for_one_line(tmp_path):
+    (tmp_path / "text").write_bytes(b"one\rtwo\r")
+    with pytest.raises(UserError, match="carriage returns alone"):
+        list(read_lines(tmp_path / "text"))
