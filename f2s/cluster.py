@@ -5,7 +5,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,8 @@ class Cluster(Workers):
                     "the scheduler has gone: with one running, the same command goes on"
                 ) from None
             finally:
-                executor.shutdown(wait=False)
+                with suppress(CommClosedError, ClosedClientError):
+                    executor.shutdown(wait=False)
 
     map_python = map
 

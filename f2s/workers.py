@@ -1,15 +1,18 @@
 """Long work runs in shards: on this machine's threads or, through `f2s.cluster`, on many machines."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
 from f2s._native import stop_threads
+from f2s.errors import UserError
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -36,15 +39,19 @@ class Workers:
         if self.threads == 1 or len(first) < _WORTH_PROCESSES:
             yield from map(job, chain(first, shards))
             return
-        from loky import ProcessPoolExecutor
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
 
-        # Ctrl-C is the parent's to handle. If that is killed, the timeout ends its idle workers.
-        deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-        pool = ProcessPoolExecutor(self.threads, initializer=deaf, timeout=5)
+        # Any other way to start them would run the caller's script again.
+        pool = ProcessPoolExecutor(self.threads, get_context("fork"), _follow, (os.getpid(),))
         try:
             yield from in_order(pool, job, chain(first, shards), lambda: 2 * self.threads)
+        except BrokenExecutor:
+            raise UserError(
+                "a worker process was killed, perhaps for lack of memory: use fewer --threads"
+            ) from None
         finally:
-            pool.shutdown()
+            pool.shutdown(cancel_futures=True)
 
     def map(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Yield results in order, reading only a few shards ahead.
@@ -63,6 +70,18 @@ class Workers:
         finally:
             pool.shutdown(cancel_futures=True)
             stop_threads(False)
+
+
+def _follow(parent: int) -> None:
+    """In a worker process: leave Ctrl-C to the parent, and end when that does."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def in_order(

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "f2s/native/error.hpp"
+#include "f2s/native/pages.hpp"
 
 namespace f2s {
 namespace {
@@ -46,6 +47,7 @@ ColumnBudget::~ColumnBudget() { current = nullptr; }
 void* ColumnBudget::allocate(size_t bytes) {
   const bool on_disk = current && int64_t(bytes) > current->room_;
   char* const header = on_disk ? map_file(current->folder_, kHeader + bytes) : new char[kHeader + bytes];
+  if (!on_disk) prefer_huge_pages(header, bytes);
   if (current && !on_disk) current->room_ -= bytes;
   *header = on_disk;
   return header + kHeader;

@@ -15,7 +15,7 @@ from f2s.errors import UserError, located
 from f2s.files import atomic_path, scratch_folder
 from f2s.lm.settings import LMSettings
 from f2s.progress import progress
-from f2s.text.lines import COMPRESSED, batched, open_output, read_lines
+from f2s.text.lines import COMPRESSED, batched, open_output, read_lines, unreadable
 from f2s.workers import MEMORY
 
 logger = logging.getLogger(__name__)
@@ -87,12 +87,14 @@ def _build_binary(descriptor: int, output: Path) -> None:
 
 def adopt_lm(path: Path, output: Path) -> None:
     """Turn another program's ARPA file into a KenLM binary, or copy one that is binary already."""
-    with COMPRESSED.get(path.suffix, open)(path, "rb") as file:
+    with unreadable(path), COMPRESSED.get(path.suffix, open)(path, "rb") as file:
         is_binary = file.read(len(_KENLM_MAGIC)) == _KENLM_MAGIC
         if is_binary:
             file.seek(0)
-            with atomic_path(output) as partial, partial.open("wb") as copy:
-                shutil.copyfileobj(file, copy)
+            with atomic_path(output) as partial, located(path):
+                with partial.open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+                ngrams.check_model(os.fsencode(partial))
             return
     with located(path), open_model(output) as write:
         for line in progress(read_lines(path), f"Reading {path.name}"):

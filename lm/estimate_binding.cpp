@@ -2,12 +2,14 @@
 #include "f2s/native/error.hpp"
 #include "lm/mixture.hpp"
 #include "lm/model.hh"
+#include "lm/scorer.hpp"
 
 namespace f2s {
 
 static void build_binary(const std::string& arpa, const std::string& binary) {
   lm::ngram::Config config;
   config.messages = nullptr;
+  config.positive_log_probability = lm::SILENT;
   config.write_mmap = binary.c_str();
   try {
     lm::ngram::ProbingModel(arpa.c_str(), config);
@@ -65,6 +67,7 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
             });
           },
           "weights"_a, "write"_a);
+  module.def("check_model", [](const std::string& path) { LmScorer::load(path); }, "path"_a, ReleaseGil());
   module.def("build_binary", &build_binary, "arpa"_a, "binary"_a, ReleaseGil());
 });
 

@@ -46,6 +46,7 @@ std::unique_ptr<LmScorer> LmScorer::load(const std::string& path) try {
   using namespace lm::ngram;
   Config config;
   config.messages = nullptr;
+  config.positive_log_probability = lm::SILENT;  // IRSTLM writes some by rounding. They count as 0.
   config.load_method = util::LAZY;
   ModelType type = PROBING;
   RecognizeBinary(path.c_str(), type);

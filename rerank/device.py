@@ -28,9 +28,14 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 @contextmanager
 def using_threads(threads: int) -> Iterator[None]:
+    """All work in torch runs inside this, which also gives lack of memory its usual exception."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
         yield
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+            raise MemoryError from None
+        raise
     finally:
         torch.set_num_threads(before)

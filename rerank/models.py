@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from safetensors.torch import load_file
+from safetensors.torch import load
 
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
@@ -92,9 +92,13 @@ class Models:
             self.manifest = Manifest.model_validate(read_json(folder / MANIFEST))
         self.networks: dict[Role, Network] = {}
         for role in self.manifest.settings.models:
-            with reading(path := folder / f"{role}.safetensors"), torch.random.fork_rng([]):
+            with (
+                reading(path := folder / f"{role}.safetensors"),
+                using_threads(threads),
+                torch.random.fork_rng([]),
+            ):
                 network = self.manifest.network(role)
-                network.load_state_dict(load_file(path))
+                network.load_state_dict(load(path.read_bytes()))
             self.networks[role] = network.to(self.device, dtype or fast_dtype(self.device)).eval()
             for layer in network.modules():
                 if isinstance(layer, Linear):  # Stored by columns, it is multiplied a sixth faster.

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor
 
 from f2s.files import atomic_path
@@ -167,7 +167,7 @@ class Trainer:
         if not checkpoint.exists():
             return
         try:
-            flat = load_file(checkpoint)
+            flat = load(checkpoint.read_bytes())
         except SafetensorError:
             logger.warning("%s is damaged: starting that model again", checkpoint)
             return

@@ -8,6 +8,7 @@ from f2s.decode.files import read_nbest
 from f2s.errors import UserError
 from f2s.syntax.forests import read_forests
 from f2s.text.lines import write_lines
+from f2s.tune.score import score_corpus
 
 
 def test_an_endless_forest(monkeypatch):
@@ -27,3 +28,8 @@ def test_sparse_features_in_an_nbest_list(tmp_path):
     write_lines(tmp_path / "nbest", (f"0 ||| a ||| 0 ||| f{number}=1" for number in range(1001)))
     with pytest.raises(UserError, match="more features than the limit of 1,000"):
         next(read_nbest(tmp_path / "nbest"))
+
+
+def test_a_line_that_is_too_long_to_score():
+    with pytest.raises(UserError, match="line 2 has more tokens than the limit of 50,000"):
+        score_corpus(["a", "a"], [["a", "a " * 50_001]], "en", tokenized=True)

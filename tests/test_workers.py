@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -16,9 +18,24 @@ def test_tokenising_in_processes_keeps_the_lines_and_their_order(monkeypatch):
     ]
 
 
+def process(_):
+    return os.getpid()
+
+
 def test_only_a_long_job_starts_processes():
-    assert set(Workers(2).map_python(lambda _: os.getpid(), range(3))) == {os.getpid()}
-    assert os.getpid() not in set(Workers(2).map_python(lambda _: os.getpid(), range(20)))
+    assert set(Workers(2).map_python(process, range(3))) == {os.getpid()}
+    assert os.getpid() not in set(Workers(2).map_python(process, range(20)))
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(UserError, match="a worker process was killed"):
+        list(Workers(2).map_python(os._exit, [1] * 20))
+
+
+def test_workers_end_quietly_with_their_parent():
+    script = 'yes "It is a line." | "$0" -m f2s tokenize --lang en --threads 2 | head -1'
+    result = subprocess.run(["bash", "-c", script, sys.executable], capture_output=True, timeout=120)
+    assert (result.stdout, result.stderr) == (b"It is a line .\n", b"")
 
 
 def test_a_mistake_found_in_another_process_reaches_the_user():

@@ -11,6 +11,9 @@ from f2s.errors import UserError
 from f2s.text.lines import check_parallel, split_tokens
 from f2s.tune.metrics import Bleu, Ribes
 
+MAX_TOKENS = 50_000
+"""In a line. RIBES takes time for the square of it."""
+
 _JAPANESE = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"
 _SPACE_BY_JAPANESE = re.compile(f"(?<={_JAPANESE}) +|(?<! ) +(?={_JAPANESE})")
 _JAPANESE_RUN = re.compile(f"{_JAPANESE}+")
@@ -33,6 +36,9 @@ def score_corpus(
         raise UserError("there is nothing to score: expected at least one translation and its reference")
     check_parallel(("the output", len(hypotheses)), *(("a reference", len(lines)) for lines in references))
     (output, *others), tokeniser = tokenise_alike([hypotheses, *references], lang, tokenized)
+    for number, lines in enumerate(zip(output, *others, strict=True), 1):
+        if max(map(len, lines)) > MAX_TOKENS:
+            raise UserError(f"line {number} has more tokens than the limit of {MAX_TOKENS:,} for scoring")
     by_sentence = list(zip(*others, strict=True))
     bleu, ribes = Bleu(), Ribes()
     totals = bleu.corpus_statistics(output, by_sentence).sum(axis=0)
@@ -66,7 +72,10 @@ def tokenise_alike(
         if _only_some_are_spaced(texts):
             texts = [[_SPACE_BY_JAPANESE.sub("", line) for line in text] for text in texts]
             name += "|spaces:removed"
-    return [[tokeniser(line.rstrip()).split() for line in text] for text in texts], name
+    try:
+        return [[tokeniser(line.rstrip()).split() for line in text] for text in texts], name
+    except AttributeError:  # sacreBLEU does not check whether MeCab gave up.
+        raise UserError("a line is too long for MeCab to split: give one sentence a line") from None
 
 
 def _only_some_are_spaced(texts: Sequence[Sequence[str]]) -> bool:

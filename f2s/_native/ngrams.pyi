@@ -20,3 +20,6 @@ class Mixture:
 
 def build_binary(arpa: bytes, binary: bytes) -> None:
     """Given two paths, turn an ARPA file into KenLM's probing format."""
+
+def check_model(path: bytes) -> None:
+    """Raise UserError unless KenLM can open it."""

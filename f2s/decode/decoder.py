@@ -11,9 +11,10 @@ from f2s._native.decode import Model, RuleGraph, Translations
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
+from f2s.lm.estimate import adopt_lm
 from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Forest
-from f2s.text.lines import COMPRESSED, read_lines, write_lines
+from f2s.text.lines import COMPRESSED
 
 Given = Mapping[int, Sequence[str]]
 """For some positions of a sentence, the target tokens that must stand for that word, exactly once."""
@@ -102,6 +103,6 @@ def _load_model(table: RuleTable, lm: Path) -> Model:
     with TemporaryDirectory() as folder:
         plain = lm
         if lm.suffix in COMPRESSED:
-            write_lines(plain := Path(folder) / "lm.arpa", read_lines(lm))
+            adopt_lm(lm, plain := Path(folder) / "lm.bin")
         with located(lm):
             return Model(table, os.fsencode(plain))

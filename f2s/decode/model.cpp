@@ -18,6 +18,7 @@ Options::Options(const Model& model, std::vector<double> vector) : model(model),
   unit = std::abs(weights[kLm]);
   if (unit == 0)
     for (const double weight : weights) unit = std::max<float>(unit, std::abs(weight));
+  unit = std::min(unit, kMostScore);
   const LmScorer& lm = *model.lm;
   sentence_ = {0,
                float(weights[kLm] * lm.end_score),

@@ -11,6 +11,8 @@
 
 namespace f2s {
 
+constexpr float kMostScore = 1e30f;
+
 // A feature vector holds these, and then the rule table's features.
 enum Feature { kLm, kLmUnknown, kParse, kGlued, kFirstRuleFeature };
 

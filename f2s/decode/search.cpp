@@ -148,7 +148,9 @@ class Search {
       }
     }
     step.lm = options_.model.lm->join({runs, count}, state);
-    step.score = score + lm_weight_ * step.lm;
+    score += lm_weight_ * step.lm;
+    // An ARPA file may hold -inf, and weights may overflow. Search needs scores that it can subtract.
+    step.score = score > -kMostScore ? std::min(score, kMostScore) : -kMostScore;
   }
 
   // Adds the step to the node's item with this number, which may be the next new one.

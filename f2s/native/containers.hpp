@@ -3,7 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
+
+#include "f2s/native/pages.hpp"
 
 namespace f2s {
 
@@ -67,7 +70,10 @@ class KeyIndex {
     return at;
   }
   void grow() {
-    slots_.assign(slots_.empty() ? 16 : slots_.size() * 2, kMissing);
+    const size_t slots = slots_.empty() ? 64 : slots_.size() * 2;
+    (slots_ = roomy<uint32_t>(slots)).assign(slots, kMissing);
+    const std::vector<uint64_t> keys = std::exchange(keys_, roomy<uint64_t>(slots / 2));
+    keys_.assign(keys.begin(), keys.end());
     const size_t mask = slots_.size() - 1;
     for (uint32_t id = 0; id < size(); ++id) {
       size_t at = mix(keys_[id]) & mask;

@@ -17,9 +17,9 @@ RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name, c
   for (const auto& [number, penn, target, pharaoh] : rows) {
     const std::string* at_fault = &trees_name;
     try {
-      const Forest tree = read_penn(penn);
+      Forest tree = read_penn(penn);
       at_fault = &links_name;
-      shard.add(tree, target, parse_links(pharaoh),
+      shard.add(std::move(tree), target, parse_links(pharaoh),
                 {compose, std::min(variables, kMaxVariables), std::min(words, 100)});
     } catch (const UserError& error) {
       throw UserError(*at_fault + ", line " + std::to_string(number) + ": " + error.what());

@@ -51,6 +51,7 @@ class SentenceExtractor {
         links_before_(target.size() + 1),
         first_link_(tree.length + 1),
         target_positions_(target.size()) {
+    cuts_.reserve(8 * tree.nodes.size());
     for (const auto& [i, j] : links) {
       spans_[i].include({j, j + 1, 1});
       ++links_before_[j + 1];
@@ -209,7 +210,7 @@ std::vector<uint32_t> add_words(Vocabulary& all, const Vocabulary& own) {
 
 }  // namespace
 
-void RuleShard::add(const Forest& tree, std::string_view target_line, Links links, const RuleLimits& limits) {
+void RuleShard::add(Forest tree, std::string_view target_line, Links links, const RuleLimits& limits) {
   check_interrupt();
   const std::vector<std::string_view> target_words = split_tokens(target_line);
   if (links.empty() || tree.length == 0) return;
@@ -221,7 +222,7 @@ void RuleShard::add(const Forest& tree, std::string_view target_line, Links link
   for (int i = 0; i < tree.length; ++i) source.push_back(names.source_words.add(tree.nodes[i].label));
   for (std::string_view word : target_words) target.push_back(names.target_words.add(word));
   lexicon.add(source, target, links);
-  SentenceExtractor(binarise(tree), source, target, links, limits, *this).extract();
+  SentenceExtractor(binarise(std::move(tree)), source, target, links, limits, *this).extract();
 }
 
 void RuleShard::renumber(TableNames& all_names, Lexicon& whole_lexicon) {

@@ -22,7 +22,7 @@ struct RuleLimits {
 // What a run of sentence pairs shows, with its own numbers for words and labels.
 struct RuleShard {
   // Binarises the tree, and records its rules. Throws UserError for a link out of range.
-  void add(const Forest& tree, std::string_view target, Links links, const RuleLimits& limits);
+  void add(Forest tree, std::string_view target, Links links, const RuleLimits& limits);
 
   // Adds the words and links to those of the whole corpus, and gives the records the corpus's numbers.
   // Everything is numbered in order of first appearance, so it does not matter where shards are cut.

@@ -43,7 +43,7 @@ class Lexicon {
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive(pairs_, counts_, totals_[kSource], totals_[kTarget]);
+    archive(pairs_, counts_, totals_, unlinked_);
   }
 
   uint32_t size() const { return counts_.size(); }
@@ -64,10 +64,10 @@ class Lexicon {
     };
     thread_local std::vector<double> source_sums;
     source_sums.clear();
-    for (uint32_t word : source) source_sums.push_back(count(word, kNull) / total(kTarget, kNull));
+    for (uint32_t word : source) source_sums.push_back(unlinked_[kSource][word + 1] / total(kTarget, kNull));
     std::array<double, 2> weights{};
     for (uint32_t word : target) {
-      double sum = count(kNull, word) / total(kSource, kNull);
+      double sum = unlinked_[kTarget][word + 1] / total(kSource, kNull);
       for (size_t i = 0; i < source.size(); ++i) {
         const double links = count(source[i], word);
         if (links == 0) continue;
@@ -83,6 +83,8 @@ class Lexicon {
  private:
   void add(uint32_t source, uint32_t target, uint32_t count = 1) {
     increment(counts_, pairs_.add(pack(source, target)), count);
+    increment(unlinked_[kSource], source + 1, target == kNull ? count : 0);
+    increment(unlinked_[kTarget], target + 1, source == kNull ? count : 0);
     increment(totals_[kSource], source + 1, source == kNull || target != kNull ? count : 0);
     increment(totals_[kTarget], target + 1, target == kNull || source != kNull ? count : 0);
   }
@@ -92,7 +94,8 @@ class Lexicon {
   }
 
   KeyIndex pairs_;
-  std::vector<uint32_t> counts_, totals_[2];  // A word's total is at its number plus one, so NULL's is first.
+  std::vector<uint32_t> counts_;
+  std::array<std::vector<uint32_t>, 2> totals_, unlinked_;  // At a word's number plus one, so NULL is first.
 };
 
 }  // namespace f2s

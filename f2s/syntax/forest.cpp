@@ -78,8 +78,9 @@ Forest best_tree(const Forest& forest) {
   return tree;
 }
 
-Forest binarise(const Forest& forest) {
+Forest binarise(Forest forest) {
   Forest result(forest.words());
+  result.nodes.reserve(forest.nodes.size() + forest.length);
   result.fallback = forest.fallback;
   std::vector<int> renumbered(forest.nodes.size());
   std::map<std::tuple<std::string, int, int>, int> added;  // By label and tails, so that edges share them.
@@ -89,7 +90,7 @@ Forest binarise(const Forest& forest) {
       continue;
     }
     const std::string& label = forest.nodes[node].label;
-    std::vector<Forest::Edge> edges = forest.nodes[node].edges;
+    std::vector<Forest::Edge> edges = std::move(forest.nodes[node].edges);
     for (Forest::Edge& edge : edges) {
       std::vector<int>& tails = edge.tails;
       for (int& tail : tails) tail = renumbered[tail];

@@ -63,6 +63,6 @@ Forest fallback_tree(const std::vector<std::string>& words);
 Forest best_tree(const Forest& forest);
 
 // Splits each edge with more than two tails from the right. A new node has its parent's label and a prime.
-Forest binarise(const Forest& forest);
+Forest binarise(Forest forest);
 
 }  // namespace f2s

@@ -26,12 +26,14 @@ std::string escape_label(const std::string& label) {
 
 std::vector<std::string_view> penn_tokens(std::string_view line) {
   std::vector<std::string_view> tokens;
-  for (std::string_view rest : split_tokens(line)) {
-    while (!rest.empty()) {
-      const size_t size = std::clamp<size_t>(rest.find_first_of("()"), 1, rest.size());
-      tokens.push_back(rest.substr(0, size));
-      rest.remove_prefix(size);
-    }
+  tokens.reserve(line.size() / 2);
+  size_t begin = 0;
+  for (size_t at = 0; at <= line.size(); ++at) {
+    const char next = at < line.size() ? line[at] : ' ';
+    if (next != ' ' && next != '\t' && next != '(' && next != ')') continue;
+    if (begin < at) tokens.push_back(line.substr(begin, at - begin));
+    if (next == '(' || next == ')') tokens.push_back(line.substr(at, 1));
+    begin = at + 1;
   }
   return tokens;
 }
@@ -180,6 +182,7 @@ Forest read_penn(std::string_view line) {
   for (size_t i = 1; i < tokens.size(); ++i)
     if (is_text(i) && tokens[i - 1] != "(") words.push_back(unescape_brackets(tokens[i]));
   Forest tree(words);
+  tree.nodes.reserve(words.size() + tokens.size() / 3);
   tree.fallback = tokens == std::vector<std::string_view>{"(", "(", ")", ")"};
   if (tokens.empty() || tree.fallback) return tree;
 
@@ -198,7 +201,9 @@ Forest read_penn(std::string_view line) {
         throw UserError("the tree is deeper than the limit of " + std::to_string(kMaxTreeDepth));
     } else if (tokens[i] == ")") {
       if (open.back().second.tails.empty()) throw malformed("a bracket holds no word");
-      const int node = tree.add(std::string(open.back().first), {std::move(open.back().second)});
+      std::vector<Forest::Edge> edges;
+      edges.push_back(std::move(open.back().second));
+      const int node = tree.add(std::string(open.back().first), std::move(edges));
       open.pop_back();
       if (!open.empty()) open.back().second.tails.push_back(node);
     } else {

@@ -54,14 +54,14 @@ def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--enco
     """
     name, number = name_of(path), 1
     try:
-        with _open(path, "rb", encoding, "surrogateescape") as file:
+        with unreadable(name), _open(path, "rb", encoding, "surrogateescape") as file:
             for number in count(1):
                 line = file.readline(MAX_LINE + 3)
                 if not line.lstrip("\ufeff"):
                     return
                 if number == 1 and line.endswith("\r") and "\r" in line.rstrip("\r"):
                     raise UserError(
-                        f"{name}: its lines end in carriage returns alone: save it with LF or CRLF"
+                        f"{name}, line 1: it ends in a carriage return alone: save it with LF or CRLF"
                     )
                 line = line.rstrip("\r\n").lstrip("\ufeff")
                 if len(line) > MAX_LINE:
@@ -78,6 +78,13 @@ def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--enco
         ) from None
     except LookupError:
         raise UserError(f"unknown encoding {encoding!r}: try shift_jis, euc-jp, gb18030 or utf-16") from None
+
+
+@contextmanager
+def unreadable(name: object) -> Iterator[None]:
+    """Report what the system or a decompressor finds wrong with a file."""
+    try:
+        yield
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise UserError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 

@@ -1,6 +1,7 @@
 """MeCab and jieba, loaded once and only when needed."""
 
 import shlex
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -35,6 +36,7 @@ _PUNCTUATION_STAND_INS = {
     ]
     for token in tokens
 }
+_local = threading.local()
 _PIECES_A_CALL = 100
 """MeCab fails on very long input."""
 
@@ -90,8 +92,14 @@ def _stand_in(piece: str) -> str:
     return _PUNCTUATION_STAND_INS.get(piece, "物")
 
 
-@cache
 def _mecab() -> Any:
+    """A tagger's results live in the tagger, so each thread has its own."""
+    if not hasattr(_local, "mecab"):
+        _local.mecab = _load_mecab()
+    return _local.mecab
+
+
+def _load_mecab() -> Any:
     import fugashi
     import unidic_lite
 

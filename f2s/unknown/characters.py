@@ -6,6 +6,7 @@ segmenters' dictionaries choose among them.
 """
 
 from functools import cache, lru_cache
+from importlib.resources import files
 
 import regex
 from opencc import OpenCC
@@ -117,4 +118,7 @@ def _corrections(lang: str) -> dict[str, str]:
 
 @cache
 def _opencc(name: str) -> OpenCC:
-    return OpenCC(name, include_tofu_risk_dictionaries=False)
+    # Given a bare name, it would prefer a file in the current folder.
+    return OpenCC(
+        str(files("opencc") / f"clib/share/opencc/{name}.json"), include_tofu_risk_dictionaries=False
+    )

@@ -294,3 +294,14 @@ def test_the_command_translates_failed_parses_from_their_tokens(f2s, tmp_path, s
         "from number 4 on"
         in f2s(*command, "--tokens", tmp_path / "tokens", stdin=trees * 2, fails=True).stderr
     )
+
+
+@pytest.mark.parametrize("unknown", ["-inf", "1e-07"])
+def test_odd_probabilities_of_other_toolkits(tmp_path, unknown):
+    arpa = f"\\data\\\nngram 1=3\nngram 2=1\n\n\\1-grams:\n{unknown}\t<unk>\n-1\t<s>\t-1\n-1\t</s>\n\n"
+    write_lines(tmp_path / "lm.arpa.gz", [arpa + "\\2-grams:\n-1\t<s> </s>\n\n\\end\\"])
+    write_lines(tmp_path / "rules", ['X ( "a" ) ||| "u" ||| p=1'])
+    decoder = Decoder(tmp_path / "rules", tmp_path / "lm.arpa.gz")
+    for weights in {"lm": 1}, {"lm": 0, "p": 1}, {"lm": 1e300}:
+        [found] = decoder.decode(decoder.match([Forest.from_penn("(S (X a) (X z))")]), weights, 2)
+        assert found.nbest.hypothesis(0) == ["u", "z"]

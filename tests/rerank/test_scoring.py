@@ -6,9 +6,11 @@ import pytest
 import torch
 
 from f2s.decode.nbest import NBestList
+from f2s.errors import UserError
 from f2s.rerank import models as models_module
+from f2s.rerank.device import using_threads
 from f2s.rerank.layouts import Padded, tries
-from f2s.rerank.models import Models, examples_for
+from f2s.rerank.models import Models, examples_for, reading
 from f2s.rerank.sentences import UNKNOWN, Sentences, Vocabulary, batches
 from f2s.rerank.softmax import FactoredSoftmax, FullSoftmax
 from f2s.rerank.train import train_models
@@ -130,3 +132,13 @@ def test_the_sampled_softmax_is_close_to_the_full_one():
     full = softmax.eval()(states, rows, words, vectors)
     assert not torch.equal(sampled[0], full)
     assert abs((sampled - full).mean()) < 0.03
+
+
+def test_the_limit_on_a_sentence(trained):
+    with pytest.raises(UserError, match="limit of 5,000"):
+        Models(trained).score("inverse", [["s1"]], [nbest("t1 " * 5001)])
+
+
+def test_lack_of_memory_is_not_taken_for_damage(trained):
+    with pytest.raises(MemoryError), reading(trained / "lm.safetensors"), using_threads(1):
+        torch.empty(2**60, dtype=torch.uint8)

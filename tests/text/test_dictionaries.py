@@ -120,7 +120,7 @@ def test_a_glossary_keeps_quotes_and_notes(save):
     [
         ("猫 [ねこ] /cat/\n\n犬 [いぬ] dog\n", "line 3: expected an EDICT row"),
         ("犬 [いぬ /dog/\n猫 [ねこ] /cat/\n", "line 1: expected an EDICT row"),
-        ("猫 /cat/\r犬 /dog/\r", "line 1: expected an EDICT row"),
+        ("猫 /cat/\r犬 /dog/", "line 1: expected an EDICT row"),
         ("■cat : 猫\n■dog 犬\n", "line 2: expected an EIJIRO row"),
         ("猫\tcat\n犬 dog\n", "line 2: expected a source term, a tab and a target term.*missing"),
         ("猫\tcat\n\tdog\n", "line 2: .*missing"),

@@ -90,5 +90,5 @@ def test_utf_16_without_its_mark_does_not_pass_for_utf_8(tmp_path, encoding):
 
 def test_a_file_with_old_mac_line_ends_is_not_taken_for_one_line(tmp_path):
     (tmp_path / "text").write_bytes(b"one\rtwo\r")
-    with pytest.raises(UserError, match="carriage returns alone"):
+    with pytest.raises(UserError, match="carriage return alone"):
         list(read_lines(tmp_path / "text"))

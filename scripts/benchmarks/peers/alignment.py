@@ -1,5 +1,6 @@
 """Both directions, symmetrised. GIZA++ has Travatar's settings, and its time includes the word classes."""
 
+import os
 import runpy
 from argparse import Namespace
 from itertools import islice
@@ -15,6 +16,8 @@ def compare(options: Namespace, folder: Path) -> None:
     gold, pairs = write_corpus(options.shared / "data", "test", options.every, folder)
     for program in ("GIZA++-v2/GIZA++", "GIZA++-v2/snt2cooc.out", "mkcls-v2/mkcls"):
         (folder / Path(program).name).symlink_to(options.giza / program)
+
+    os.environ.setdefault("USER", "f2s")  # GIZA++ crashes without it.
 
     def run(name: str, links: str, *command: object) -> Run:
         seconds = timed(*command, folder=folder)
