@@ -29,7 +29,7 @@ _MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|
 
 
 def read_weights(path: Path) -> dict[str, float]:
-    """Read a `name=value` line for each feature."""
+    """Read `name=value` for each feature: a line each, or several on a line as Travatar's tuner writes them."""
     return parse_weights(enumerate(read_lines(path), 1), path)
 
 
@@ -37,8 +37,8 @@ def parse_weights(lines: Iterable[tuple[int, str]], path: Path) -> dict[str, flo
     """Each line comes with its number in the file."""
     weights: dict[str, float] = {}
     for number, line in lines:
-        if line.strip():
-            name, _, value = (part.strip() for part in line.rpartition("="))
+        for pair in "=".join(map(str.strip, line.split("="))).split():
+            name, _, value = pair.rpartition("=")
             with located(path, number):
                 if not name or not re.fullmatch(_NUMBER, value):
                     raise UserError(f"expected a weight such as lm=0.3, but found {line[:80]!r}")

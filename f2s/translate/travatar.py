@@ -34,8 +34,7 @@ def open_travatar(path: Path) -> Model:
                 )
         rules, lm = (_find(path.parent, name, values[name]) for name in ("tm_file", "lm_file"))
         search = SearchSettings.from_user({name: values[name] for name in {"pop_limit"} & values.keys()})
-    pairs = ((number, pair) for number, text in sections["weight_vals"] for pair in text.split())
-    weights = parse_weights(pairs, path)
+    weights = parse_weights(sections["weight_vals"], path)
     return Model(path, rules, lm, weights, search, "egret" if values.get("in_format") == "egret" else "penn")
 
 

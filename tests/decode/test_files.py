@@ -55,3 +55,8 @@ def test_bad_weights(tmp_path, text, message):
     (tmp_path / "weights").write_text(text)
     with pytest.raises(UserError, match=message):
         read_weights(tmp_path / "weights")
+
+
+def test_weights_on_one_line(tmp_path):
+    write_lines(tmp_path / "weights", ["lm=0.5 w = -1\tp=2"])
+    assert read_weights(tmp_path / "weights") == {"lm": 0.5, "w": -1, "p": 2}

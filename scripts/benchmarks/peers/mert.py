@@ -37,7 +37,7 @@ def compare(options: Namespace, folder: Path) -> None:
     program = options.travatar / "src/bin/batch-tune", "-nbest", "nbest", "-rand_seed", 1
     timed(*program, "-stat_out", "statistics", "references", folder=folder)
     command = *program, "-stat_in", "statistics", "-weight_in", "start"
-    loading = timed(*command, "-restarts", 0, "-threshold", 1, "references", folder=folder)
+    loading = timed(*command, "-restarts", 2, "-threshold", 1, "references", folder=folder)
     seconds = timed(*command, "references", folder=folder, stdout="weights") - loading
     theirs = Run("Travatar", seconds, f"BLEU {pool.score(read_weights(folder / 'weights')):.2f} on the lists")
     for name, settings in (
