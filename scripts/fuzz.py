@@ -165,7 +165,13 @@ def main() -> None:
             with suppress(UserError):
                 getattr(targets, target)()
 
-        options = ["-seed=1", "-max_total_time=300", "-timeout=20", f"-artifact_prefix={corpus}-"]
+        options = [
+            "-seed=1",
+            "-len_control=0",
+            "-max_total_time=300",
+            "-timeout=20",
+            f"-artifact_prefix={corpus}-",
+        ]
         atheris.Setup([sys.argv[0], *options, *sys.argv[2:], str(corpus)], run)
         atheris.Fuzz()
 

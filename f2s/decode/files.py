@@ -29,7 +29,7 @@ _MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|
 
 
 def read_weights(path: Path) -> dict[str, float]:
-    """Read `name=value` for each feature: a line each, or several on a line as Travatar's tuner writes them."""
+    """Read `name=value` for each feature: a line each, or all on one as Travatar's tuner writes them."""
     return parse_weights(enumerate(read_lines(path), 1), path)
 
 

@@ -10,10 +10,21 @@ constexpr float kItemMargin = 3;
 // Bounds the memory of the later passes, whatever the threshold.
 constexpr size_t kMaxEdges = 4'000'000;
 
-template <int L>
-F2S_INLINE const typename Register<L>::Integers& integers(const int* memory) {
-  return *reinterpret_cast<const typename Register<L>::Integers*>(memory);
+// L numbers at any address. Clang assumes that a bare vector behind a reference is aligned.
+template <int L, class T>
+struct __attribute__((packed, may_alias)) Unaligned {
+  typedef T Lanes __attribute__((vector_size(4 * L)));
+  Lanes value;
+};
+template <int L, class T>
+F2S_INLINE Unaligned<L, T>& spans(T* memory) {
+  return *reinterpret_cast<Unaligned<L, T>*>(memory);
 }
+template <int L>
+F2S_INLINE const Unaligned<L, int>& spans(const int* memory) {
+  return *reinterpret_cast<const Unaligned<L, int>*>(memory);
+}
+// The start of a buffer, which is aligned.
 template <int L>
 F2S_INLINE typename Register<L>::Type& lanes(float* memory) {
   return *reinterpret_cast<typename Register<L>::Type*>(memory);
@@ -39,8 +50,8 @@ F2S_INLINE void Chart::store_inside(const Block& block) {
   const size_t first = index(block.width, 0, block.start), step = stride(block.width);
   float *const inside = &inside_[first], *const outside = &outside_[first];
   for (const int symbol : used_.symbols(block.width)) {
-    lanes<L>(inside + symbol * step) = scale * scores[symbol];
-    lanes<L>(outside + symbol * step) = Lanes{};
+    spans<L>(inside + symbol * step).value = scale * scores[symbol];
+    spans<L>(outside + symbol * step).value = Lanes{};
   }
 }
 
@@ -59,19 +70,20 @@ F2S_INLINE void Chart::visit(const Block& block, const PairGroup& group, int fir
     const int split = first_split + i, rest = block.width - split;
     left_at[i] = index(split, 0, block.start), left_step[i] = stride(split);
     right_at[i] = index(rest, 0, block.start + split), right_step[i] = stride(rest);
-    const auto biased = integers<L>(exponents_at(split, block.start)) +
-                            integers<L>(exponents_at(rest, block.start + split)) - integers<L>(block.exponents) +
-                            127;
+    const auto biased = spans<L>(exponents_at(split, block.start)).value +
+                        spans<L>(exponents_at(rest, block.start + split)).value -
+                        spans<L>(block.exponents).value + 127;
     // A power of two, or 0 where that is out of a float's range.
     scales[i] = Lanes((biased & ~(biased >> 31) & ((biased - 255) >> 31)) << 23);
   }
   size_t slot = 0;
   for (const int symbol : group.rights)
-    for (int i = 0; i < N; ++i) right[slot++] = lanes<L>(inside + right_at[i] + symbol * right_step[i]);
+    for (int i = 0; i < N; ++i) right[slot++] = spans<L>(inside + right_at[i] + symbol * right_step[i]).value;
 
   for (const auto [symbol, first_pair, end_pair] : group.lefts) {
     Lanes left[N], to_left[N] = {};
-    for (int i = 0; i < N; ++i) left[i] = scales[i] * lanes<L>(inside + left_at[i] + symbol * left_step[i]);
+    for (int i = 0; i < N; ++i)
+      left[i] = scales[i] * spans<L>(inside + left_at[i] + symbol * left_step[i]).value;
     for (int pair = first_pair; pair < end_pair; ++pair) {
       const size_t at = size_t(slots[pair]) * N;
       Lanes score = by_pair[pair];
@@ -83,13 +95,13 @@ F2S_INLINE void Chart::visit(const Block& block, const PairGroup& group, int fir
     }
     if (direction == kOutside)
       for (int i = 0; i < N; ++i)
-        lanes<L>(outside + left_at[i] + symbol * left_step[i]) += scales[i] * to_left[i];
+        spans<L>(outside + left_at[i] + symbol * left_step[i]).value += scales[i] * to_left[i];
   }
   if (direction == kInside) return;
   slot = 0;
   for (const int symbol : group.rights) {
     for (int i = 0; i < N; ++i, ++slot) {
-      lanes<L>(outside + right_at[i] + symbol * right_step[i]) += to_right[slot];
+      spans<L>(outside + right_at[i] + symbol * right_step[i]).value += to_right[slot];
       to_right[slot] = Lanes{};
     }
   }
@@ -114,7 +126,8 @@ F2S_INLINE void Chart::run_inside() {
   const SentenceGrammar::Use* const uses = used_.uses.data();
   int top[L] = {};
   for (int start = 0; start < length_; start += L) {
-    for (const int symbol : used_.symbols(1)) scores[symbol] = lanes<L>(&inside_[index(1, symbol, start)]);
+    for (const int symbol : used_.symbols(1))
+      scores[symbol] = spans<L>(&inside_[index(1, symbol, start)]).value;
     store_inside<L>({1, start, top});
   }
   for (int width = 2; width <= length_; ++width) {
@@ -150,13 +163,13 @@ F2S_INLINE void Chart::run_outside() {
     for (int start = 0; start + width <= length_; start += L) {
       const size_t first = index(width, 0, start), step = stride(width);
       float *const inside = &inside_[first], *const outside = &outside_[first];
-      for (const int symbol : used_.symbols(width)) scores[symbol] = lanes<L>(outside + symbol * step);
+      for (const int symbol : used_.symbols(width)) scores[symbol] = spans<L>(outside + symbol * step).value;
       for (auto unary = used_.unaries(width).rbegin(); unary != used_.unaries(width).rend(); ++unary)
         scores[unary->below] += unary->probability * scores[unary->parent];
       for (const int symbol : used_.symbols(width)) {
         // Nothing bounds the outside score of an impossible item, so it could overflow.
-        scores[symbol] = lanes<L>(inside + symbol * step) > kTiny ? scores[symbol] : Lanes{};
-        lanes<L>(outside + symbol * step) = scores[symbol];
+        scores[symbol] = spans<L>(inside + symbol * step).value > kTiny ? scores[symbol] : Lanes{};
+        spans<L>(outside + symbol * step).value = scores[symbol];
       }
       if (width == 1) continue;
       std::fill_n(by_pair_.data(), used_.right_slots.size() * L, 0.f);

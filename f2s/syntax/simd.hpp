@@ -41,7 +41,6 @@ void grow(Buffer& buffer, size_t size) {
 template <int N>
 struct Register {
   typedef float Type __attribute__((vector_size(4 * N), aligned(4), may_alias));
-  typedef int32_t Integers __attribute__((vector_size(4 * N), aligned(4), may_alias));
 };
 
 template <int N>
