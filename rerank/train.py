@@ -4,7 +4,6 @@ import hashlib
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,13 +30,18 @@ HELD_OUT = 500
 BATCH_WORDS = {"cpu": 2800, "cuda": 8000}
 
 
-def default_updates(words: int, batch_words: int, device: torch.device) -> int:
-    """The budget for a corpus with this many words on its two sides."""
-    if device.type == "cuda":
+def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.device) -> Plan:
+    """`words` are those of the corpus's two sides. The forward model gains most, and gets most."""
+    batch_words = settings.batch_words or BATCH_WORDS[device.type]
+    if settings.updates:
+        updates: float = settings.updates
+    elif device.type == "cuda":
         updates = min(15 * words / batch_words, 20_000)
+    elif role == "forward":
+        updates = min(10 * words / batch_words, 3000)
     else:
         updates = min(4 * words / batch_words, 1200 * math.sqrt(words / 1e6), 3000)
-    return math.ceil(updates)
+    return Plan(math.ceil(updates if role in ("lm", "forward") else updates / 2), batch_words, settings.seed)
 
 
 def dropout_for(passes: float) -> float:
@@ -69,23 +73,21 @@ def train_models(
     manifest, source_sentences, target_sentences = _encode(source, target, settings)
 
     words = len(source_sentences.tokens) + len(target_sentences.tokens) + len(target_sentences)
-    batch_words = settings.batch_words or BATCH_WORDS[device.type]
-    plan = Plan(settings.updates or default_updates(words, batch_words, device), batch_words, settings.seed)
-    key = _fingerprint(manifest, plan, device, source_sentences, target_sentences)
+    plans = {role: plan_for(role, words, settings, device) for role in settings.models}
+    key = _fingerprint(manifest, plans, device, source_sentences, target_sentences)
 
     weights: dict[Role, Tensors] = {}
     checkpoints = []
-    for role in settings.models:
+    for role, plan in plans.items():
         used = slice(settings.lm_sentences) if role == "lm" else np.flatnonzero(source_sentences.lengths)
         examples = examples_for(role, source_sentences, target_sentences)[used]
         checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
         with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(plan.seed + len(weights))
-            own = plan if role in ("lm", "forward") else replace(plan, updates=math.ceil(plan.updates / 2))
-            passes = own.updates * own.batch_words / examples.sizes.sum()
+            passes = plan.updates * plan.batch_words / examples.sizes.sum()
             network = manifest.network(role, dropout_for(passes))
             network.load_state_dict(_inherited(role, weights, settings), strict=False)
-            weights[role] = _train(Trainer(network.to(device), own), examples, checkpoints[-1], role)
+            weights[role] = _train(Trainer(network.to(device), plan), examples, checkpoints[-1], role)
     with atomic_path(folder) as partial:
         partial.mkdir()
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
@@ -120,9 +122,9 @@ def _encode(
     )
 
 
-def _fingerprint(manifest: Manifest, plan: Plan, device: torch.device, *sides: Sentences) -> str:
+def _fingerprint(manifest: Manifest, plans: dict[Role, Plan], device: torch.device, *sides: Sentences) -> str:
     unused = {"settings": {"preset", "device", "nbest", "shortlist"}}
-    digest = hashlib.sha256(f"{manifest.model_dump_json(exclude=unused)} {plan} {device}".encode())
+    digest = hashlib.sha256(f"{manifest.model_dump_json(exclude=unused)} {plans} {device}".encode())
     for side in sides:
         digest.update(side.tokens.data)
         digest.update(side.lengths.data)
