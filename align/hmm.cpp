@@ -16,13 +16,17 @@ constexpr double kSmoothing = 50;  // The weight of all words' jumps in those of
 constexpr float kFloor = 1e-15f;   // Added to forward probabilities, so that none becomes subnormal and slow.
 
 constexpr int kLanes = 8;
-typedef float Vector __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
+typedef float Vector __attribute__((vector_size(4 * kLanes)));
 
 // Rows that are read at an offset have this many zeros on each side.
 constexpr int kMargin = kLanes;
 static_assert(kMargin >= kFar);
 
-inline Vector& at(float* values) { return *reinterpret_cast<Vector*>(values); }
+// Clang assumes that a bare vector behind a reference is aligned.
+struct __attribute__((packed, may_alias)) Unaligned {
+  Vector lanes;
+};
+inline Unaligned& at(float* values) { return *reinterpret_cast<Unaligned*>(values); }
 
 inline float sum(const Vector& v) {
   return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
@@ -115,19 +119,21 @@ F2S_VECTORISED void ForwardBackward::forward() {
     float *before = before_[t], *after = before_[t + 1], *linked = linked_[t], *emission = emission_[t];
     const float *stepping = stepping_[t], null = null_[t];
     for (int i = 0; i < width; i += kLanes) {
-      const Vector here = at(before + i);
-      for (int b = 0; b < kJumps; ++b) at(jumping + b * stride + i) = here * at(leaving + b * width + i);
+      const Vector here = at(before + i).lanes;
+      for (int b = 0; b < kJumps; ++b)
+        at(jumping + b * stride + i).lanes = here * at(leaving + b * width + i).lanes;
     }
     spread(jumping + (kJumps - 1) * stride, jumping, positions_);
     Vector total{};
     for (int i = 0; i < width; i += kLanes) {
       Vector arriving{};
-      for (int b = 0; b < kJumps; ++b) arriving += stepping[b] * at(jumping + b * stride + i - (b - kFar));
-      at(linked + i) = arriving * at(emission + i);
-      total += at(after + i) = at(linked + i) + null * at(before + i);
+      for (int b = 0; b < kJumps; ++b)
+        arriving += stepping[b] * at(jumping + b * stride + i - (b - kFar)).lanes;
+      at(linked + i).lanes = arriving * at(emission + i).lanes;
+      total += at(after + i).lanes = at(linked + i).lanes + null * at(before + i).lanes;
     }
     const float scale = scale_[t] = 1 / sum(total);
-    for (int i = 0; i < width; i += kLanes) at(after + i) = scale * at(after + i) + kFloor;
+    for (int i = 0; i < width; i += kLanes) at(after + i).lanes = scale * at(after + i).lanes + kFloor;
   }
 }
 
@@ -145,11 +151,11 @@ F2S_VECTORISED void ForwardBackward::backward(Choices& choices) {
     const float *stepping = stepping_[t], null = null_[t], scale = scale_[t];
     Vector stayed{};
     for (int i = 0; i < width; i += kLanes) {
-      const Vector scaled = scale * at(future + i);
-      at(linked + i) *= scaled;
-      at(near + i) = at(behind + i) = at(ahead + i) = scaled * at(emission + i);
-      at(future + i) = null * scaled;
-      stayed += null * scaled * at(before + i);
+      const Vector scaled = scale * at(future + i).lanes;
+      at(linked + i).lanes *= scaled;
+      at(near + i).lanes = at(behind + i).lanes = at(ahead + i).lanes = scaled * at(emission + i).lanes;
+      at(future + i).lanes = null * scaled;
+      stayed += null * scaled * at(before + i).lanes;
     }
     if (t + 1 < steps_) {
       std::copy_n(linked + 1, positions_ - 2, choices.word[t]);
@@ -158,17 +164,18 @@ F2S_VECTORISED void ForwardBackward::backward(Choices& choices) {
     spread(behind, ahead, positions_);
     Vector taken[kJumps] = {};
     for (int i = 0; i < width; i += kLanes) {
-      const Vector here = at(before + i);
-      Vector total = at(future + i) + kFloor;
+      const Vector here = at(before + i).lanes;
+      Vector total = at(future + i).lanes + kFloor;
 #pragma GCC unroll 32
       for (int b = 0; b < kJumps; ++b) {
         float* landing = b == 0 ? behind : b == kJumps - 1 ? ahead : near;
-        const Vector onward = stepping[b] * at(leaving + b * width + i) * at(landing + i + b - kFar);
+        const Vector onward =
+            stepping[b] * at(leaving + b * width + i).lanes * at(landing + i + b - kFar).lanes;
         total += onward;
         taken[b] += here * onward;
-        at(leaving_counts + b * width + i) += here * onward;
+        at(leaving_counts + b * width + i).lanes += here * onward;
       }
-      at(future + i) = total;
+      at(future + i).lanes = total;
     }
     for (int b = 0; b < kJumps; ++b) stepping_counts_[t][b] = sum(taken[b]);
   }

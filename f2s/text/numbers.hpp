@@ -16,6 +16,12 @@ bool parse_number(std::string_view text, T& value) {
   return error == std::errc() && rest == end && std::isfinite(value);
 }
 
+// Other programs write doubles, which may be too small for a float. Those are 0.
+inline bool parse_number(std::string_view text, float& value) {
+  double wide;
+  return parse_number(text, wide) && std::isfinite(value = wide);
+}
+
 // The shortest text that reads back as the same number.
 inline std::string format_number(float value) {
   char text[32];
