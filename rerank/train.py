@@ -31,14 +31,12 @@ BATCH_WORDS = {"cpu": 2800, "cuda": 8000}
 
 
 def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.device) -> Plan:
-    """`words` are those of the corpus's two sides. The forward model gains most, and gets most."""
+    """`words` are those of the corpus's two sides. Models that only score the shortlist get half."""
     batch_words = settings.batch_words or BATCH_WORDS[device.type]
     if settings.updates:
         updates: float = settings.updates
     elif device.type == "cuda":
         updates = min(15 * words / batch_words, 20_000)
-    elif role == "forward":
-        updates = min(10 * words / batch_words, 3000)
     else:
         updates = min(4 * words / batch_words, 1200 * math.sqrt(words / 1e6), 3000)
     return Plan(math.ceil(updates if role in ("lm", "forward") else updates / 2), batch_words, settings.seed)

@@ -28,6 +28,7 @@ def model(experiment, tmp_path_factory):
     convert_rules(text, folder / "rules.bin")
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["search"]["beam"] = 40
+    del manifest["files"]["rules.bin"]
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
 

@@ -147,6 +147,9 @@ def test_reranking_is_part_of_the_default_run(data, tmp_path, f2s):
         stage: dict.fromkeys(weights, 0) | {"decoder": -1} for stage, weights in tuned["stages"].items()
     }
     (model / "rerank-weights.json").write_text(json.dumps(tuned))
+    manifest = json.loads((model / "manifest.json").read_text())
+    del manifest["files"]["rerank-weights.json"]
+    (model / "manifest.json").write_text(json.dumps(manifest))
     assert f2s(*translate, "--no-rerank").stdout == (data / "test.en").read_text() != f2s(*translate).stdout
 
 
