@@ -1,5 +1,6 @@
 """f2s rerank"""
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,6 +9,7 @@ import typer
 
 from f2s.cli.options import ALL_CORES, Encoding, Threads
 from f2s.errors import UserError
+from f2s.files import check_output, is_stream, locked
 from f2s.rerank.settings import RerankSettings
 
 if TYPE_CHECKING:
@@ -40,7 +42,6 @@ def train(
     pairs = [assignment.partition("=") for assignment in assignments or []]
     settings = RerankSettings.from_user({key.removeprefix("rerank."): value for key, _, value in pairs})
 
-    from f2s.files import locked
     from f2s.rerank.train import train_models
     from f2s.text.lines import check_parallel, read_lines
 
@@ -67,8 +68,8 @@ def score(
 
     The lists are written in Travatar's form, in their old order, with 0 in the score column.
     """
+    _check(source, nbest, encoding)
     from f2s.decode.files import nbest_lines
-    from f2s.files import check_output
     from f2s.rerank.models import Models
     from f2s.rerank.reranker import with_feature
     from f2s.text.lines import open_output
@@ -97,6 +98,7 @@ def tune(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Weigh the networks against the decoder on a development set, and keep the result in the folder."""
+    parts = list(_read_in_parts(source, nbest, encoding))
     from f2s.decode.files import read_weights
     from f2s.rerank.models import Models
     from f2s.rerank.reranker import WEIGHTS, Reranker
@@ -105,7 +107,6 @@ def tune(
     count_parallel_lines(source, *references, encoding=encoding)
     decoder_weights = read_weights(weights)
     reranker = Reranker(Models(folder, device, threads))
-    parts = list(_read_in_parts(source, nbest, encoding))
     reranker.tune(
         [words for _, sources, _ in parts for words in sources],
         [one for _, _, lists in parts for one in lists],
@@ -130,7 +131,7 @@ def apply(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write the best translation of each source line."""
-    from f2s.files import check_output
+    _check(source, nbest, encoding)
     from f2s.rerank.reranker import Reranker
     from f2s.text.lines import open_output
 
@@ -142,6 +143,12 @@ def apply(
         for _, sources, lists in _read_in_parts(source, nbest, encoding):
             for one, index in zip(lists, reranker.compare(sources, lists)[system], strict=True):
                 file.write(" ".join(one.hypothesis(index) if len(one) else []) + "\n")
+
+
+def _check(source: Path, nbest: Path, encoding: str) -> None:
+    """Find a bad line before torch loads, and before any long work."""
+    if not any(map(is_stream, (source, nbest))):
+        deque(_read_in_parts(source, nbest, encoding), maxlen=0)
 
 
 def _read_in_parts(
