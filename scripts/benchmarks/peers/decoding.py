@@ -63,9 +63,11 @@ def _race(name: str, travatar: Path, folder: Path, lm: Path) -> None:
         bleu = score_corpus([" ".join(nbest.hypothesis(0)) for nbest in lists], references, "en", True).bleu
         return round(score, 5), f"mean score {score:.5f}, BLEU {bleu:.2f}"
 
+    values = "\n".join(f"{feature}={weight}" for feature, weight in weights.items())
+    sections = {"tm_file": "rules", "lm_file": lm, "binarize": "right", "weight_vals": values}
+    write_lines(folder / "ini", (f"[{key}]\n{value}\n" for key, value in sections.items()))
     command = [
-        *(travatar / "src/bin/travatar", "-tm_file", "rules", "-lm_file", lm, "-binarize", "right"),
-        *("-weight_vals", " ".join(f"{feature}={weight}" for feature, weight in weights.items())),
+        *(travatar / "src/bin/travatar", "-config_file", "ini"),
         *("-in_format", "egret", "-nbest_out", "best", "-threads", 1, "-search", "inc"),
     ]
     loading, decoder = timed(*command, folder=folder), Decoder(folder / "rules", lm)
