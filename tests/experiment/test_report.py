@@ -1,5 +1,6 @@
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -44,7 +45,8 @@ def test_the_page_searches_and_draws_derivations_in_a_browser(experiment, tmp_pa
     ]
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", f"--user-data-dir={tmp_path}/c"]
     command = ["chromium", *flags, *offline, "--dump-dom", (tmp_path / "probed.html").as_uri()]
-    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    plain = os.environ | {"LD_PRELOAD": ""}  # The browser hangs under the sanitisers.
+    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120, env=plain).stdout
     found = json.loads(html.unescape(re.search(r"<body>(\{.*\})", page)[1]))
 
     assert (len(found["all"]), found["unknown"], found["searched"]) == (4, ["test:2"], ["test:1"])
