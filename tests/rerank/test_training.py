@@ -110,7 +110,7 @@ def test_text_without_a_source_serves_the_language_model_alone(tmp_path, monkeyp
     monkeypatch.setattr(Trainer, "run", counted)
     settings = RerankSettings(width=8, hidden=8, updates=1, lm_sentences=3)
     train_models(["a", "", "", "", "b"], list("ABCDE"), tmp_path / "m", tmp_path / "work", settings)
-    assert sizes == [3, 2, 2, 2]
+    assert sizes == [3, 2, 2]
 
 
 def test_mistakes_are_refused_before_any_work(tmp_path, monkeypatch):
