@@ -12,10 +12,10 @@ from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
 INITIAL_WEIGHTS: Weights = {
-    **dict.fromkeys(("egfp", "fgep", "egfl", "fgel", "lfreq"), 0.05),
-    **{"lm": 0.3, "w": 0.45, "p": -0.15, "parse": 0.3, "unk": -0.5, "lmunk": -0.5, "backoff": -0.2},
+    **{"lm": 1.0, "egfp": 0.45, "fgep": 0.22, "egfl": 0.08, "fgel": 0.18, "lfreq": 0.0},
+    **{"w": 0.95, "p": 0.5, "parse": 0.5, "unk": -3.0, "lmunk": -2.0, "backoff": -2.0},
 }
-"""Where tuning starts."""
+"""Where tuning starts: about the mean of what it finds on the tuning sets of three corpora."""
 
 MAX_LIST_FEATURES = 1000
 
