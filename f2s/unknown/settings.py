@@ -6,6 +6,8 @@ from f2s.settings import Settings
 class UnknownSettings(Settings):
     """The steps, in their order. Each applies to the languages named, and none to text that is tokenized."""
 
+    numbers: bool = True
+    """Into English: write a number such as 73万1000 as 731,000."""
     variants: bool = True
     """From Japanese: replace an unknown spelling by a known one of the same word."""
     dictionary: bool = True

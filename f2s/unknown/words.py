@@ -14,6 +14,7 @@ from f2s.unknown.characters import convert
 from f2s.unknown.glossary import Word
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon
 from f2s.unknown.names import Role, roles
+from f2s.unknown.numbers import in_thousands
 from f2s.unknown.removal import remove_foreign
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.splitting import split_word
@@ -61,6 +62,8 @@ class UnknownWords:
         A word of the corpus without a rule of its own waits for `finish`, since a longer rule may cover it.
         """
         words = self._rejoin(words)
+        if self.trg == "en" and self.settings.numbers:
+            words = in_thousands(words, self.src)
         if not any(map(self._is_new, words)):
             return words
         parts = roles([word.text for word in words]) if self.src == "ja" else [Role.WORD] * len(words)
