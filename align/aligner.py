@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -67,9 +68,10 @@ class Aligner:
                 self._model.absorb(found)
             self._model.maximise(workers.threads)
 
-    def links(self, workers: Workers = Workers()) -> Iterator[list[Link]]:
-        """Each pair's links, sorted."""
-        return chain.from_iterable(workers.map(self._links, range(0, self._size, _BATCH)))
+    def links(self, workers: Workers = Workers(), threshold: float | None = None) -> Iterator[list[Link]]:
+        """Each pair's links, sorted. A `threshold` takes the place of that in the settings."""
+        of_batch = partial(self._links, threshold or self._settings.threshold)
+        return chain.from_iterable(workers.map(of_batch, range(0, self._size, _BATCH)))
 
     def posteriors(self, begin: int = 0, end: int | None = None) -> Iterator[Posteriors]:
         end = self._size if end is None else end
@@ -80,10 +82,8 @@ class Aligner:
     def _expect(self, begin: int) -> native.Expectation:
         return self._model.expect(begin, begin + _BATCH)
 
-    def _links(self, begin: int) -> list[list[Link]]:
-        return self._model.links(
-            begin, begin + _BATCH, self._settings.symmetrisation, self._settings.threshold
-        )
+    def _links(self, threshold: float, begin: int) -> list[list[Link]]:
+        return self._model.links(begin, begin + _BATCH, self._settings.symmetrisation, threshold)
 
 
 def align_corpus(

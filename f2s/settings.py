@@ -19,6 +19,12 @@ class Settings(BaseModel):
         is_choice = get_origin(cls.model_fields[str(info.field_name)].annotation) is Literal
         return value.strip().lower() if is_choice and isinstance(value, str) else value
 
+    def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
+        """The same with other defaults. They do not count as set, and so are not saved as the user's."""
+        settings = self.model_validate({**defaults, **self.model_dump(exclude_unset=True)})
+        settings.model_fields_set.intersection_update(self.model_fields_set)
+        return settings
+
     @classmethod
     def from_user(cls, values: Mapping[str, Any]) -> Self:
         """Validate what a user wrote, and name the first key that is wrong."""

@@ -11,12 +11,15 @@ DeviceName = Literal["auto", "cpu", "cuda"]
 CellName = Literal["lstm", "elman"]
 Role = Literal["lm", "forward", "backward", "inverse"]
 
-WAT_2014 = {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000}
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {"models": get_args(Role)},
+    "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000},
+}
 
 
 class RerankSettings(Settings):
-    preset: Literal["default", "2014"] = "default"
-    """2014 changes the defaults to an Elman language model alone, on 10,000-best lists."""
+    preset: Literal["default", "best", "2014"] = "default"
+    """best trains forward for longer. 2014 is an Elman language model alone, on 10,000-best lists."""
     device: DeviceName = "auto"
     """auto is a CUDA GPU if there is one, and otherwise the CPU."""
     updates: int | None = Field(default=None, ge=1)
@@ -47,9 +50,9 @@ class RerankSettings(Settings):
     @model_validator(mode="wrap")
     @classmethod
     def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        if not isinstance(values, dict) or str(values.get("preset")) != "2014":
+        if not isinstance(values, dict) or (name := str(values.get("preset")).strip().lower()) not in PRESETS:
             return validate(values)
-        settings = validate({**WAT_2014, **values, "preset": "2014"})
+        settings = validate({**PRESETS[name], **values, "preset": name})
         settings.model_fields_set.intersection_update(values)  # Only what the user set is saved.
         return settings
 

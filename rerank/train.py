@@ -37,9 +37,23 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
         updates: float = settings.updates
     elif device.type == "cuda":
         updates = min(15 * words / batch_words, 20_000)
+    elif settings.preset == "best" and role == "forward":
+        updates = min(4 * words / batch_words, 7000)
     else:
         updates = min(4 * words / batch_words, 1200 * math.sqrt(words / 1e6), 3000)
     return Plan(math.ceil(updates if role in ("lm", "forward") else updates / 2), batch_words, settings.seed)
+
+
+def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:
+    """The preset best leaves out a model whose budget would not take it through the corpus once."""
+    plans = {role: plan_for(role, words, settings, device) for role in settings.models}
+    if settings.preset != "best" or "forward" not in plans:
+        return plans
+    return {
+        role: plan
+        for role, plan in plans.items()
+        if role == "forward" or plan.updates * plan.batch_words >= words
+    }
 
 
 def dropout_for(passes: float) -> float:
@@ -71,7 +85,8 @@ def train_models(
     manifest, source_sentences, target_sentences = _encode(source, target, settings)
 
     words = len(source_sentences.tokens) + len(target_sentences.tokens) + len(target_sentences)
-    plans = {role: plan_for(role, words, settings, device) for role in settings.models}
+    plans = plans_for(words, settings, device)
+    manifest.settings = settings.model_copy(update={"models": tuple(plans)})
     key = _fingerprint(manifest, plans, device, source_sentences, target_sentences)
 
     weights: dict[Role, Tensors] = {}

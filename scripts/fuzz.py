@@ -93,7 +93,7 @@ class Targets:
             penn = tree.to_penn()
             assert must(Forest.from_penn, penn).to_penn() == penn
             self._decode(self.decoder, tree)
-            RuleShard([(1, penn, "a b c", "0-2 1-0")], b"", b"", 5, 2, 10)
+            RuleShard([(1, penn, "a b c", ["0-2 1-0"])], b"", [b""], 5, 2, 10)
 
     def forests(self) -> None:
         for forest in read_forests(self.input, "egret"):
@@ -111,7 +111,7 @@ class Targets:
         links = list(read_links(self.input))
         self.copy.write_text("".join(format_links(line) + "\n" for line in links))
         assert must(list, read_links(self.copy)) == links
-        RuleShard([(1, TREE, "a b c", format_links(line)) for line in links], b"", b"", 5, 2, 10)
+        RuleShard([(1, TREE, "a b c", [format_links(line)]) for line in links], b"", [b""], 5, 2, 10)
 
     def nbest(self) -> None:
         for _, nbest in zip(range(5), read_nbest(self.input), strict=False):

@@ -13,14 +13,14 @@ class TableBuilder:
 class RuleShard:
     def __init__(
         self,
-        rows: Sequence[tuple[int, str, str, str]],
+        rows: Sequence[tuple[int, str, str, Sequence[str]]],
         trees_name: bytes,
-        links_name: bytes,
+        links_names: Sequence[bytes],
         compose: int,
         variables: int,
         words: int,
     ) -> None:
-        """A row is a line's number, its tree, its target and its links. The names are for messages."""
+        """A row is a line's number, its tree, its target and its alignments. The names are for messages."""
     def records(self) -> list[bytes]:
         """Records for `RuleScorer.score`, in PARTS parts."""
     def hashes(self) -> list[bytes]:
@@ -37,6 +37,7 @@ class RuleScorer:
     def count(self, part: int, pieces: Sequence[bytes]) -> None: ...
     def start(
         self,
+        alignments: int,
         targets: int,
         word_backoff: int,
         prune_above: int,

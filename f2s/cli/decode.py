@@ -46,7 +46,9 @@ _TUNING_SEARCH = _SEARCH.narrowed()
 def extract(
     trees: Annotated[Path, typer.Argument(help="The source side, as Penn trees.")],
     trg: Annotated[Path, typer.Argument(help="The target side, tokenised.")],
-    align: Annotated[Path, typer.Argument(help="Pharaoh links, source-target.")],
+    align: Annotated[
+        list[Path], typer.Argument(help="Pharaoh links, source-target. Several files share each count.")
+    ],
     output: Annotated[
         Path,
         typer.Option("--output", "-o", help="Our format if the name ends in .bin, and otherwise Travatar's."),
@@ -74,7 +76,7 @@ def extract(
     """Extract and score tree-to-string rules."""
     from f2s.rules.extract import extract_rules
 
-    check_output(output, trees, trg, align)
+    check_output(output, trees, trg, *align)
     settings = RuleSettings.from_user(
         {
             "compose": compose,

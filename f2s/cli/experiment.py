@@ -38,6 +38,7 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A dictionary to train on and look unknown words up in."),
     ] = None,
+    preset: Annotated[str | None, typer.Option(help="default, or best: slower, and better.")] = None,
     tokenized: Tokenized = False,
     no_rerank: NoRerank = False,
     encoding: Annotated[str | None, typer.Option(help="Encoding of the corpora.  [default: utf-8]")] = None,
@@ -62,7 +63,7 @@ def train(
 
     options = {
         **{"src": src, "trg": trg, "train": train, "dev": dev, "test": test, "out": out},
-        **{"tokenized": tokenized, "no_rerank": no_rerank, "encoding": encoding},
+        **{"preset": preset, "tokenized": tokenized, "no_rerank": no_rerank, "encoding": encoding},
     }
     settings = load_config(config, {key: value for key, value in options.items() if value}, assignments or ())
     named = {corpus.dictionary.resolve() for corpus in settings.corpora if corpus.dictionary}

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, model_validator
 
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
@@ -30,6 +30,13 @@ _PATHS = {"train", "dev", "test", "tests", "given", "out", "grammar", "aligner_m
 
 SAVED = "work/config.json"
 """Where an experiment's folder keeps the settings of its last run."""
+
+BEST: dict[str, dict[str, Any]] = {
+    "rerank": {"preset": "best"},
+    "search": {"pop_limit": 5000},
+    "tune": {"iterations": 15},
+}
+"""The defaults that the preset `best` changes."""
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
 
@@ -70,6 +77,8 @@ class Config(Settings):
     """The corpus to translate and score, likewise."""
     out: Path
     """The experiment's folder."""
+    preset: Literal["default", "best"] = "default"
+    """best changes some defaults to those that translate best, at several times the cost."""
     tokenized: bool = False
     """The text is already split at spaces, and is left so."""
     encoding: str = "utf-8"
@@ -115,6 +124,16 @@ class Config(Settings):
         """With absolute paths, and without the defaults."""
         values = self.model_dump(exclude_unset=True)
         write_lines(path, [json.dumps(values, indent=2, default=os.path.abspath)])
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        config = validate(values)
+        if config.preset == "default":
+            return config
+        return config.model_copy(
+            update={name: getattr(config, name).with_defaults(ours) for name, ours in BEST.items()}
+        )
 
     @model_validator(mode="after")
     def _has_two_languages(self) -> Self:

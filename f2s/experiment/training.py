@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from f2s.align.aligner import align_corpus
+from f2s.align.aligner import Aligner
 from f2s.align.links import format_links
 from f2s.align.supervised.aligner import align_supervised, load_model
 from f2s.align.supervised.model import SHIPPED_MODEL
@@ -14,6 +14,7 @@ from f2s.experiment import given
 from f2s.experiment.config import Config
 from f2s.experiment.data import Data
 from f2s.experiment.stages import Stage
+from f2s.files import atomic_path
 from f2s.lm.estimate import adopt_lm, train_lm
 from f2s.lm.interpolate import train_interpolated
 from f2s.progress import progress
@@ -49,6 +50,8 @@ class Training:
 
         self.trees, self.target_trees = work / "train.trees", work / "train.target.trees"
         self.forests, self.links = work / "dev.forests", work / "train.align"
+        self.further_links = work / "further-links"
+        """A folder of the unsupervised aligner's other alignments."""
         self.lm, self.rules = work / model.LM, work / model.RULES
         self.unknown, self.networks = work / model.UNKNOWN, work / model.NETWORKS
 
@@ -93,6 +96,7 @@ class Training:
         else:
             yield self._parsing("forests", self.grammar, data.dev.source, self.forests, "egret")
 
+        alignments = [self.links]
         if links := config.given.links:
             yield stage(
                 "align",
@@ -106,9 +110,11 @@ class Training:
                 "parse-target", grammar_folder(config.trg), train.target, self.target_trees, "penn"
             )
             inputs = [*train, self.trees, self.target_trees, self.aligner]
-            yield stage("align", self._align, settings("align", "supervised"), inputs, [self.links])
+            run = partial(self._align_supervised, self.aligner)
+            yield stage("align", run, settings("align", "supervised"), inputs, [self.links])
         else:
-            yield stage("align", self._align, settings("align"), train, [self.links])
+            alignments.append(self.further_links)
+            yield stage("align", self._align, settings("align"), train, alignments)
 
         if lm := config.given.lm:
             yield stage("lm", partial(adopt_lm, lm, self.lm), {"given.lm": True}, [lm], [self.lm])
@@ -125,8 +131,14 @@ class Training:
                 [self.rules],
             )
         else:
-            inputs = [self.trees, train.target, self.links]
-            yield stage("extract", self._extract, settings("rules", "tokenized"), inputs, [self.rules])
+            inputs = [self.trees, train.target, *alignments]
+            yield stage(
+                "extract",
+                partial(self._extract, *alignments),
+                settings("rules", "tokenized"),
+                inputs,
+                [self.rules],
+            )
 
         if not config.tokenized:
             dictionaries = data.used_for("lookup")
@@ -168,22 +180,32 @@ class Training:
         return Stage(self.work, name, run, {"the given format": format}, [tokens, kept, path], [output])
 
     def _align(self) -> None:
+        settings = self.config.align
+        source, target = (list(read_lines(path)) for path in self.data.train)
+        aligner = Aligner(source, target, settings, self.workers)
+        write_lines(self.links, map(format_links, aligner.links(self.workers)))
+        is_small = sum(line.count(" ") + 1 for line in source) <= settings.small_corpus
+        with atomic_path(self.further_links) as folder:
+            folder.mkdir()
+            if is_small and settings.symmetrisation == "posterior":
+                for threshold in settings.further_thresholds:
+                    links = aligner.links(self.workers, threshold)
+                    write_lines(folder / f"{threshold}.align", map(format_links, links))
+
+    def _align_supervised(self, aligner: Path) -> None:
         config = self.config
         source, target = (list(read_lines(path)) for path in self.data.train)
-        if self.aligner:
-            links = align_supervised(
-                source,
-                target,
-                read_forests(self.trees, "penn"),
-                read_forests(self.target_trees, "penn"),
-                config.languages,
-                config.align,
-                self.aligner,
-                self.workers,
-                config.supervised,
-            )
-        else:
-            links = align_corpus(source, target, config.align, self.workers)
+        links = align_supervised(
+            source,
+            target,
+            read_forests(self.trees, "penn"),
+            read_forests(self.target_trees, "penn"),
+            config.languages,
+            config.align,
+            aligner,
+            self.workers,
+            config.supervised,
+        )
         write_lines(self.links, map(format_links, links))
 
     def _interpolates(self) -> bool:
@@ -197,10 +219,11 @@ class Training:
             return None
         return {"weights": train_interpolated(texts, read_lines(self.data.dev.target), self.lm, *how)}
 
-    def _extract(self) -> dict[str, int]:
+    def _extract(self, links: Path, further: Path | None = None) -> dict[str, int]:
         config = self.config
         languages = None if config.tokenized else config.languages
-        files = self.trees, self.data.train.target, self.links, self.rules
+        alignments = [links, *sorted(further.iterdir() if further else ())]
+        files = self.trees, self.data.train.target, alignments, self.rules
         return {"rules": extract_rules(*files, config.rules, languages, workers=self.workers)}
 
     def _learn_unknown(self) -> None:

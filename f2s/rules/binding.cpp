@@ -7,20 +7,22 @@
 namespace f2s {
 namespace {
 
-using Row = std::tuple<size_t, std::string, std::string, std::string>;
+using Row = std::tuple<size_t, std::string, std::string, std::vector<std::string>>;
 using Pieces = std::vector<std::string_view>;
 
-RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name, const std::string& links_name,
-                  int compose, int variables, int words) {
+RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name,
+                  const std::vector<std::string>& links_names, int compose, int variables, int words) {
   py::gil_scoped_release released;
+  const RuleLimits limits{compose, std::min(variables, kMaxVariables), std::min(words, 100)};
   RuleShard shard;
   for (const auto& [number, penn, target, pharaoh] : rows) {
     const std::string* at_fault = &trees_name;
     try {
-      Forest tree = read_penn(penn);
-      at_fault = &links_name;
-      shard.add(std::move(tree), target, parse_links(pharaoh),
-                {compose, std::min(variables, kMaxVariables), std::min(words, 100)});
+      const Forest tree = binarise(read_penn(penn));
+      for (size_t i = 0; i < pharaoh.size(); ++i) {
+        at_fault = &links_names.at(i);
+        shard.add(tree, target, parse_links(pharaoh[i]), i == 0, limits);
+      }
     } catch (const UserError& error) {
       throw UserError(*at_fault + ", line " + std::to_string(number) + ": " + error.what());
     }
@@ -67,7 +69,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def("__len__", &TableBuilder::size);
 
   py::class_<RuleShard>(module, "RuleShard")
-      .def(py::init(&extract), "rows"_a, "trees_name"_a, "links_name"_a, "compose"_a, "variables"_a,
+      .def(py::init(&extract), "rows"_a, "trees_name"_a, "links_names"_a, "compose"_a, "variables"_a,
            "words"_a)
       .def(pickling<RuleShard>())
       .def("records", [](const RuleShard& self) { return as_bytes(self.records); })
@@ -89,13 +91,14 @@ static const Submodule submodule("rules", [](py::module_& module) {
           "part"_a, "pieces"_a, ReleaseGil())
       .def(
           "start",
-          [](RuleScorer& self, size_t targets, size_t word_backoff, size_t prune_above,
+          [](RuleScorer& self, uint32_t alignments, size_t targets, size_t word_backoff, size_t prune_above,
              const py::function& in_source, const py::function& in_target) {
             const TableNames& names = self.table.names;
-            self.start({targets, word_backoff, prune_above, flags(names.source_words, in_source),
+            self.start({alignments, targets, word_backoff, prune_above, flags(names.source_words, in_source),
                         flags(names.target_words, in_target)});
           },
-          "targets"_a, "word_backoff"_a, "prune_above"_a, "source_verbatim"_a, "target_verbatim"_a)
+          "alignments"_a, "targets"_a, "word_backoff"_a, "prune_above"_a, "source_verbatim"_a,
+          "target_verbatim"_a)
       .def(
           "score",
           [](const RuleScorer& self, const Pieces& pieces) { return self.score(joined<uint32_t>(pieces)); },

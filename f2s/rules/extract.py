@@ -1,6 +1,7 @@
 """Rule extraction from files of trees, target sentences and links."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,7 @@ _SHARD = 2000
 def extract_rules(
     trees: Path,
     target: Path,
-    links: Path,
+    alignments: Sequence[Path],
     output: Path,
     settings: RuleSettings,
     languages: tuple[str, str] | None = None,
@@ -29,32 +30,36 @@ def extract_rules(
 ) -> int:
     """Write a scored rule table, and return its size.
 
+    `alignments` are one or more files of links for the same pairs, which share each count equally.
     With the source and target `languages`, rules that lose or make up a verbatim token are left out.
     """
-    total = count_parallel_lines(trees, target, links, encoding=encoding)
-    lines = (read_lines(path, encoding) for path in (trees, target, links))
-    rows = progress(zip(range(1, total + 1), *lines, strict=True), "Extracting rules", total)
+    total = count_parallel_lines(trees, target, *alignments, encoding=encoding)
+    penn, words, *links = (read_lines(path, encoding) for path in (trees, target, *alignments))
+    numbered = zip(range(1, total + 1), penn, words, zip(*links, strict=True), strict=True)
+    rows = progress(numbered, "Extracting rules", total)
     count = partial(
         RuleShard,
         trees_name=os.fsencode(trees),
-        links_name=os.fsencode(links),
+        links_names=list(map(os.fsencode, alignments)),
         **settings.model_dump(include={"compose", "variables", "words"}),
     )
     scorer, here = RuleScorer(), workers.local()
     with spilling(output, workers.memory * 10**6) as spill:
-        for shard in workers.map(count, batched(rows, _SHARD)):
+        for shard in workers.map(count, batched(rows, max(_SHARD // len(alignments), 1))):
             scorer.renumber(shard)
             spill.add([*shard.records(), *shard.hashes()])
         list(here.map(lambda part: scorer.count(part, spill.take(PARTS + part)), range(HASH_PARTS)))
         verbatim = (
             [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
         )
-        scorer.start(settings.targets, settings.word_backoff, settings.prune_above, *verbatim)
+        scorer.start(
+            len(alignments), settings.targets, settings.word_backoff, settings.prune_above, *verbatim
+        )
         scored = here.map(lambda part: scorer.score(spill.take(part)), range(PARTS))
         for rules in progress(scored, "Scoring rules", PARTS, "parts"):
             scorer.add(rules)
     scorer.add_backoff()
     if not scorer.table:
-        raise UserError(f"no rule can be extracted: {links} links no words")
+        raise UserError(f"no rule can be extracted: {alignments[0]} links no words")
     save_rules(scorer.table, output)
     return len(scorer.table)

@@ -40,10 +40,11 @@ struct Cut {
 class SentenceExtractor {
  public:
   SentenceExtractor(const Forest& tree, Span<uint32_t> source, Span<uint32_t> target, const Links& links,
-                    const RuleLimits& limits, RuleShard& shard)
+                    bool is_first, const RuleLimits& limits, RuleShard& shard)
       : tree_(tree),
         target_(target),
         links_(links),
+        is_first_(is_first),
         limits_(limits),
         shard_(shard),
         spans_(tree.nodes.size()),
@@ -184,12 +185,13 @@ class SentenceExtractor {
                        symbols_, rule_links_);
     const uint64_t hashes[kTallies] = {cut.hash, target_hash, chained(cut.hash, target_hash)};
     for (const Tally tally : {kSources, kTargets, kPairs})
-      shard_.hashes[part_of(tally, hashes[tally])].push_back(hashes[tally]);
+      if (tally != kPairs || is_first_) shard_.hashes[part_of(tally, hashes[tally])].push_back(hashes[tally]);
   }
 
   const Forest& tree_;
   Span<uint32_t> target_;
   const Links& links_;
+  const bool is_first_;
   const RuleLimits& limits_;
   RuleShard& shard_;
   std::vector<TargetSpan> spans_;
@@ -210,7 +212,8 @@ std::vector<uint32_t> add_words(Vocabulary& all, const Vocabulary& own) {
 
 }  // namespace
 
-void RuleShard::add(Forest tree, std::string_view target_line, Links links, const RuleLimits& limits) {
+void RuleShard::add(const Forest& tree, std::string_view target_line, Links links, bool is_first,
+                    const RuleLimits& limits) {
   check_interrupt();
   const std::vector<std::string_view> target_words = split_tokens(target_line);
   if (links.empty() || tree.length == 0) return;
@@ -222,7 +225,7 @@ void RuleShard::add(Forest tree, std::string_view target_line, Links links, cons
   for (int i = 0; i < tree.length; ++i) source.push_back(names.source_words.add(tree.nodes[i].label));
   for (std::string_view word : target_words) target.push_back(names.target_words.add(word));
   lexicon.add(source, target, links);
-  SentenceExtractor(binarise(std::move(tree)), source, target, links, limits, *this).extract();
+  SentenceExtractor(tree, source, target, links, is_first, limits, *this).extract();
 }
 
 void RuleShard::renumber(TableNames& all_names, Lexicon& whole_lexicon) {

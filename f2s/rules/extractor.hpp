@@ -21,8 +21,9 @@ struct RuleLimits {
 
 // What a run of sentence pairs shows, with its own numbers for words and labels.
 struct RuleShard {
-  // Binarises the tree, and records its rules. Throws UserError for a link out of range.
-  void add(Forest tree, std::string_view target, Links links, const RuleLimits& limits);
+  // Records the rules of a binarised tree. Throws UserError for a link out of range.
+  // Of a pair's several alignments, only the first counts towards the discounts.
+  void add(const Forest& tree, std::string_view target, Links links, bool is_first, const RuleLimits& limits);
 
   // Adds the words and links to those of the whole corpus, and gives the records the corpus's numbers.
   // Everything is numbered in order of first appearance, so it does not matter where shards are cut.

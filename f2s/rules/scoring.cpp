@@ -85,7 +85,7 @@ class RuleScorer::Selector {
     for (Entry& rule : rules) {
       const std::vector<uint32_t>& words = target_words(*rule.example);
       const auto lexical = lexicon_.weights(source_words_, words);
-      const float count = rule.count - discounts_(rule.count);
+      const float count = discounted(rule.count);
       rule.features = {std::log(count / rule.source_count),
                        std::log(count / rule.target_count),
                        lexical[Lexicon::kTarget],
@@ -102,6 +102,12 @@ class RuleScorer::Selector {
   std::vector<Entry> rules;
 
  private:
+  // Between whole numbers, it is what one expects of a count that is one or the other of them.
+  float discounted(float count) const {
+    const uint32_t whole = count;
+    return count - (discounts_(whole) + (count - whole) * (discounts_(whole + 1) - discounts_(whole)));
+  }
+
   // Ties go by the byte order of the rules' text, as in Travatar.
   void keep_commonest(size_t limit) {
     std::vector<std::tuple<float, std::string, size_t>> ranked;
@@ -143,7 +149,7 @@ class RuleScorer::Selector {
   bool is_translation(uint32_t source, uint32_t target) const {
     const double most =
         std::max(lexicon_.total(Lexicon::kSource, source), lexicon_.total(Lexicon::kTarget, target));
-    return lexicon_.count(source, target) >= std::max<double>(kEvidence, 0.02 * most);
+    return lexicon_.count(source, target) >= std::max<double>(kEvidence * options_.alignments, 0.02 * most);
   }
 
   const std::vector<uint32_t>& target_words(const Occurrence& rule) {
@@ -192,15 +198,18 @@ ScoredRules RuleScorer::score(Records records) const {
 
   const auto source_key = [](const Key& key) { return key.source; };
   const auto target_key = [](const Key& key) { return key.target; };
+  const float once = options_.alignments;
   Selector selector(*this, result.entries);
   for_each_run(keys.begin(), keys.end(), source_key, [&](auto first, auto last) {
     // Wherever this would match, so would the rule inside it, which comes from the same sentence.
     const uint64_t inner = first->occurrence->inner_hash;
-    if (prunes_ && last - first == 1 && inner != 0 && count(kSources, inner) == 1) return;
+    if (prunes_ && last - first <= once && inner != 0 && count(kSources, inner) <= once) return;
     for_each_run(first, last, target_key, [&](auto begin, auto end) {
-      const float target_count = count(kTargets, begin->target);
-      selector.rules.push_back(
-          {typical(begin, end), float(end - begin), float(last - first), target_count, {}});
+      selector.rules.push_back({typical(begin, end),
+                                (end - begin) / once,
+                                (last - first) / once,
+                                count(kTargets, begin->target) / once,
+                                {}});
     });
     selector.select(options_.targets, false);
   });
@@ -231,11 +240,12 @@ Fragment RuleScorer::fragment(const uint32_t*& symbols) {
 
 void RuleScorer::add_backoff() {
   if (options_.word_backoff == 0) return;
+  const float once = options_.alignments;
   std::vector<Lexicon::Entry> entries;
   for (uint32_t id = 0; id < lexicon.size(); ++id) {
     const Lexicon::Entry entry = lexicon[id];
     // A rare word is not dropped for want of a link.
-    if (entry.source != Lexicon::kNull && (entry.target != Lexicon::kNull || entry.count >= kEvidence))
+    if (entry.source != Lexicon::kNull && (entry.target != Lexicon::kNull || entry.count >= kEvidence * once))
       entries.push_back(entry);
   }
   std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.source < b.source; });
@@ -253,7 +263,8 @@ void RuleScorer::add_backoff() {
   Occurrence::each(result.records, [&](const Occurrence& rule) {
     const auto [word, target, count] = *entry++;
     const float seen = lexicon.total(Lexicon::kSource, word) + lexicon.count(word, Lexicon::kNull);
-    selector.rules.push_back({&rule, float(count), seen, float(lexicon.total(Lexicon::kTarget, target)), {}});
+    selector.rules.push_back(
+        {&rule, count / once, seen / once, float(lexicon.total(Lexicon::kTarget, target) / once), {}});
     if (entry == entries.end() || entry->source != word) selector.select(options_.word_backoff, true);
   });
   add(result);

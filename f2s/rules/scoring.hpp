@@ -11,6 +11,7 @@
 namespace f2s {
 
 struct ScoringOptions {
+  uint32_t alignments;  // Of each pair. A sighting counts for one over this.
   size_t targets;       // The most that a source side keeps.
   size_t word_backoff;  // The most translations that a word keeps under kAnyTag.
   size_t prune_above;   // The most rules that are left unpruned.

@@ -79,13 +79,15 @@ def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path)
         "-o",
         work / "forests",
     )
-    (work / "links").write_text(f2s("align", work / "train.ja", work / "train.en").stdout)
+    links = [work / threshold for threshold in ("0.4", "0.15", "0.7")]
+    for path in links:
+        f2s("align", work / "train.ja", work / "train.en", "--threshold", path.name, "-o", path)
     f2s("lm", "train", work / "train.en", "-o", work / "lm.bin")
     f2s(
         "extract",
         work / "trees",
         work / "train.en",
-        work / "links",
+        *links,
         "--languages",
         "ja",
         "en",
@@ -229,3 +231,28 @@ def test_choices_may_be_typed_in_any_case():
     options = {"src": "EN", "trg": " Ja", "dev": "dev", "out": "out"}
     config = load_config(None, options, ["tune.optimiser=MIRA", "tune.metric=BLEU"])
     assert (config.languages, config.tune.optimiser) == (("en", "ja"), "mira")
+
+
+def test_only_a_small_corpus_gets_further_alignments(experiment, toy, f2s, tmp_path):
+    assert sorted(path.name for path in (experiment / "work/further-links").iterdir()) == [
+        "0.15.align",
+        "0.7.align",
+    ]
+    corpora = ["--train", toy / "train", "--dev", toy / "dev", "--out", tmp_path]
+    f2s("train", "--src", "ja", "--trg", "en", *corpora, "--stage", "align", "--set", "align.small_corpus=10")
+    assert not any((tmp_path / "work/further-links").iterdir())
+
+
+def test_the_best_preset_changes_defaults_and_is_saved_by_its_name_alone(tmp_path):
+    options = {"src": "ja", "trg": "en", "dev": "dev", "out": tmp_path, "preset": "best"}
+    config = load_config(None, options, ["rerank.models=forward"])
+    assert (config.rerank.preset, config.rerank.models) == ("best", ("forward",))
+    assert "backward" in load_config(None, options).rerank.models
+    config.save(tmp_path / "work/config.json")
+    assert load_config(tmp_path, {}).rerank == config.rerank
+    plain = load_config(tmp_path, {"preset": "default"})
+    assert (plain.rerank.preset, plain.rerank.models, plain.search) == (
+        "default",
+        ("forward",),
+        type(plain.search)(),
+    )

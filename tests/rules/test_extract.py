@@ -23,15 +23,17 @@ def parse_rules(lines):
             r" \|\|\|(?: |$)", line.replace("|||  |||", "||| _ |||")
         )
         values = {name: float(value) for name, value in (feature.split("=") for feature in features.split())}
-        rules[source, target] = (values, [int(count) for count in counts.split()], links)
+        rules[source, target] = (values, [float(count) for count in counts.split()], links)
     return rules
 
 
 def extract(folder, rows, settings=PLAIN, languages=None):
-    paths = [folder / name for name in ("trees", "target", "links")]
-    for path, lines in zip(paths, zip(*rows, strict=True), strict=True):
+    """A row is a tree, a target, and one or more alignments."""
+    columns = list(zip(*rows, strict=True))
+    paths = [folder / name for name in ("trees", "target", "links", "links2", "links3")][: len(columns)]
+    for path, lines in zip(paths, columns, strict=True):
         write_lines(path, lines)
-    extract_rules(*paths, folder / "rules", settings, languages)
+    extract_rules(*paths[:2], paths[2:], folder / "rules", settings, languages)
     return parse_rules(read_lines(folder / "rules"))
 
 
@@ -209,7 +211,31 @@ def test_the_table_is_the_same_for_any_memory_and_threads(tmp_path, monkeypatch)
     rows = [(random_tree(rng, 5), " ".join(rng.choices("uvw", k=4)), "0-0 2-1 4-3") for _ in range(300)]
     extract(tmp_path, rows, RuleSettings())
     monkeypatch.setattr("f2s.rules.extract._SHARD", 7)
-    paths = [tmp_path / name for name in ("trees", "target", "links", "spilt")]
+    paths = [tmp_path / "trees", tmp_path / "target", [tmp_path / "links"], tmp_path / "spilt"]
     extract_rules(*paths, RuleSettings(), workers=Workers(threads=3, memory=0))
     assert (tmp_path / "spilt").read_bytes() == (tmp_path / "rules").read_bytes()
     assert {path.name for path in tmp_path.iterdir()} == {"trees", "target", "links", "rules", "spilt"}
+
+
+def test_the_same_alignment_three_times_gives_the_table_of_one(tmp_path):
+    rng = random.Random(0)
+    rows = [(random_tree(rng, 5), " ".join(rng.choices("uvw", k=4)), "0-0 2-1 4-3") for _ in range(200)]
+    for settings in RuleSettings(), RuleSettings(prune_above=0):
+        once = extract(tmp_path, rows, settings)
+        thrice = extract(tmp_path, [(*row, row[2], row[2]) for row in rows], settings)
+        assert thrice.keys() == once.keys()
+        for rule, (features, counts, _) in once.items():
+            assert thrice[rule][:2] == (pytest.approx(features, abs=1e-4), counts)
+
+
+def test_alignments_that_differ_share_the_count(tmp_path):
+    rules = extract(tmp_path, [("(ROOT (S (A a) (B b)))", "x y", "0-0 1-1", "0-1 1-0")])
+    features, counts, _ = rules['A ( "a" )', '"y"']
+    assert counts == [0.5, 1, 1]
+    assert features["egfp"] == pytest.approx(math.log(0.5 * (1 - 0.5)), abs=1e-4)
+    assert rules['S ( A ( "a" ) B ( "b" ) )', '"x" "y"'][1][:2] == [1, 1]
+
+
+def test_a_bad_link_names_its_own_file(tmp_path):
+    with pytest.raises(UserError, match="links2, line 1"):
+        extract(tmp_path, [("(ROOT (S (A a) (B b)))", "x y", "0-0", "0-7")])
