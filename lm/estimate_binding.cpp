@@ -1,5 +1,6 @@
 #include "f2s/native/binding.hpp"
 #include "f2s/native/error.hpp"
+#include "f2s/text/vocabulary.hpp"
 #include "lm/mixture.hpp"
 #include "lm/model.hh"
 #include "lm/scorer.hpp"
@@ -18,6 +19,19 @@ static void build_binary(const std::string& arpa, const std::string& binary) {
     const std::string message = error.what();
     throw UserError("KenLM could not make a binary model: " + message.substr(message.find('\n') + 1));
   }
+}
+
+static std::vector<double> score_lines(const LmScorer& lm, const std::vector<std::string>& lines) {
+  std::vector<double> scores;
+  for (const std::string& line : lines) {
+    std::vector<uint32_t> words;
+    for (const std::string_view word : split_tokens(line)) words.push_back(lm.index(word));
+    LmState run, whole;
+    const float inside = lm.score(words, run);
+    const LmState* runs[] = {&lm.begin_state, &run, &lm.end_state};
+    scores.push_back(inside + lm.end_score + lm.join({runs, 3}, whole));
+  }
+  return scores;
 }
 
 static const Submodule submodule("ngrams", [](py::module_& module) {
@@ -67,6 +81,9 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
             });
           },
           "weights"_a, "write"_a);
+  py::class_<LmScorer>(module, "Scorer")
+      .def(py::init(&LmScorer::load), "path"_a)
+      .def("score", &score_lines, "lines"_a, ReleaseGil());
   module.def("check_model", [](const std::string& path) { LmScorer::load(path); }, "path"_a, ReleaseGil());
   module.def("build_binary", &build_binary, "arpa"_a, "binary"_a, ReleaseGil());
 });

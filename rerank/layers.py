@@ -23,13 +23,12 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
     On a CPU, torch compiles a bfloat16 product for each new shape, which takes longer than running it.
     """
-    rows = len(inputs)
+    rows = inputs.shape[:-1].numel()
     spare = -rows % max(16, 1 << max(rows.bit_length() - 5, 0))
     if inputs.is_cuda or not spare or fast_dtype(inputs.device) != torch.bfloat16:
         return functional.linear(inputs, weight, bias)
-    return functional.linear(torch.cat([inputs, inputs.new_zeros(spare, inputs.shape[1])]), weight, bias)[
-        :rows
-    ]
+    padded = functional.pad(inputs.flatten(0, -2), (0, 0, 0, spare))
+    return functional.linear(padded, weight, bias)[:rows].view(*inputs.shape[:-1], len(weight))
 
 
 class Linear(nn.Linear):
@@ -82,6 +81,18 @@ class Lstm(nn.Module):
         return show.sigmoid() * memory.tanh(), memory
 
 
+def both_ways(rightward: Lstm, leftward: Lstm, inputs: Tensor, lengths: Tensor) -> Tensor:
+    """Read [time, sentence, input] in each direction, up to and with the END at each sentence's length."""
+    positions = torch.arange(len(inputs), device=inputs.device)[:, None]
+    mirrored = torch.where(positions > lengths, positions, lengths - positions)
+    mirror = (mirrored * len(lengths) + torch.arange(len(lengths), device=inputs.device)).flatten()
+
+    def reflected(vectors: Tensor) -> Tensor:
+        return vectors.flatten(0, 1).index_select(0, mirror).view(vectors.shape)
+
+    return torch.cat([rightward(inputs), reflected(leftward(reflected(inputs)))], 2)
+
+
 class Elman(nn.Module):
     """The cell of Mikolov et al. (2010): sigmoid(word vector + W state)."""
 
@@ -117,6 +128,14 @@ class Memory:
     """Both [sentence, head, position, width / HEADS]."""
     mask: Tensor
     """[sentence, 1, 1, position]: minus infinity at padding, and otherwise 0."""
+
+    @classmethod
+    def of(cls, keys: Tensor, values: Tensor, lengths: Tensor) -> "Memory":
+        """From vectors of [position, sentence, width]."""
+        padding = torch.arange(len(keys), device=keys.device) > lengths[:, None]
+        return cls(
+            split_heads(keys), split_heads(values), torch.where(padding, -torch.inf, 0.0)[:, None, None]
+        )
 
     def attend(self, queries: Tensor, sentences: slice = slice(None)) -> Tensor:
         """Take and return [query, sentence, width]."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from f2s.rerank.layers import Dropout, Elman, Embedding, Linear, Lstm, Memory, split_heads
+from f2s.rerank.layers import Dropout, Elman, Embedding, Linear, Lstm, Memory, both_ways
 from f2s.rerank.layouts import Layout
 from f2s.rerank.sentences import Sentences
 from f2s.rerank.settings import RerankSettings
@@ -51,21 +51,10 @@ class Encoder(nn.Module):
         device = self.embedding.weight.device
         words = torch.as_tensor(sentences.padded().T, device=device)  # [position, sentence]
         lengths = torch.as_tensor(sentences.lengths, device=device)
-        positions = torch.arange(len(words), device=device)[:, None]
-        padding = positions > lengths
-        mirrored = torch.where(padding, positions, lengths - positions)
-        mirror = (mirrored * len(lengths) + torch.arange(len(lengths), device=device)).flatten()
-
-        vectors = self.dropout(self.embedding(words.flatten()))
-        rightward = self.rightward(vectors.unflatten(0, words.shape)).flatten(0, 1)
-        leftward = self.leftward(vectors.index_select(0, mirror).unflatten(0, words.shape)).flatten(0, 1)
-        both = torch.cat([rightward, leftward.index_select(0, mirror)], 1)
+        vectors = self.dropout(self.embedding(words))
+        both = both_ways(self.rightward, self.leftward, vectors, lengths)
         values = self.norm(self.join(self.dropout(both)) + 0.3 * vectors)
-        return Memory(
-            split_heads(self.key(values).unflatten(0, words.shape)),
-            split_heads(values.unflatten(0, words.shape)),
-            torch.where(padding, -torch.inf, 0.0).T[:, None, None],
-        )
+        return Memory.of(self.key(values), values, lengths)
 
 
 class TranslationModel(nn.Module):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,16 @@ class Sentences:
     def packed(cls, tokens: NDArray[np.int32], lengths: Sequence[int] | Indices) -> "Sentences":
         sizes = np.asarray(lengths, np.int64)
         return cls(tokens, np.cumsum(sizes) - sizes, sizes)
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> "Sentences":
+        return cls.packed(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)))
+
+    def rows(self) -> list[list[int]]:
+        return [
+            self.tokens[start : start + length].tolist()
+            for start, length in zip(self.starts, self.lengths, strict=True)
+        ]
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -65,14 +76,14 @@ class Vocabulary:
     """How many different words of the training text became UNKNOWN."""
 
     @classmethod
-    def of(cls, sentences: Iterable[Sequence[str]], size: int) -> "Vocabulary":
-        """Keep at most `size` words. Those seen once are left out, so that the models learn about UNKNOWN."""
+    def of(cls, sentences: Iterable[Sequence[str]], size: int, least: int = 2) -> "Vocabulary":
+        """Keep at most `size` words, seen `least` times or more. From the rest, models learn about UNKNOWN."""
         seen: Counter[str] = Counter()
         ends = 0
         for sentence in sentences:
             seen.update(sentence)
             ends += 1
-        kept = {word: count for word, count in seen.most_common(size) if count > 1}
+        kept = {word: count for word, count in seen.most_common(size) if count >= least}
         unknown = seen.total() - sum(kept.values())
         return cls(list(kept), [ends, unknown, *kept.values()], len(seen) - len(kept))
 

@@ -13,10 +13,12 @@ from safetensors.torch import save
 from f2s.errors import UserError
 from f2s.files import atomic_path, check_output_folder
 from f2s.rerank.device import choose_device, using_threads
+from f2s.rerank.layouts import Padded
 from f2s.rerank.models import MANIFEST, Manifest, examples_for
+from f2s.rerank.networks import Network
 from f2s.rerank.sentences import Sentences, Vocabulary
 from f2s.rerank.settings import RerankSettings, Role
-from f2s.rerank.training import Examples, Plan, Trainer
+from f2s.rerank.training import Batches, Examples, Plan, Trainer, log_probabilities
 from f2s.text.lines import check_parallel, split_tokens
 
 logger = logging.getLogger(__name__)
@@ -100,7 +102,7 @@ def train_models(
             passes = plan.updates * plan.batch_words / examples.sizes.sum()
             network = manifest.network(role, dropout_for(passes))
             network.load_state_dict(_inherited(role, weights, settings), strict=False)
-            weights[role] = _train(Trainer(network.to(device), plan), examples, checkpoints[-1], role)
+            weights[role] = _train(network.to(device), plan, examples, checkpoints[-1], role)
     with atomic_path(folder) as partial:
         partial.mkdir()
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
@@ -156,10 +158,21 @@ def _inherited(role: Role, earlier: dict[Role, Tensors], settings: RerankSetting
     return {}
 
 
-def _train(trainer: Trainer, examples: Examples, checkpoint: Path, role: Role) -> Tensors:
-    order = np.random.default_rng(trainer.plan.seed).permutation(len(examples))
+def _train(network: Network, plan: Plan, examples: Examples, checkpoint: Path, role: Role) -> Tensors:
+    order = np.random.default_rng(plan.seed).permutation(len(examples))
     held = min(HELD_OUT, len(examples) // 50)
-    perplexity = trainer.run(examples[order[held:]], examples[order[:held]], checkpoint, f"{role} model")
-    result = f", held-out perplexity {perplexity:.2f}" if held else ""
+    held_out, batches = examples[order[:held]], Batches(examples[order[held:]], plan.batch_words, plan.seed)
+    trainer = Trainer(network, plan)
+
+    def loss(update: int) -> torch.Tensor:
+        batch = batches[update]
+        return -network.forward(Padded(batch.predicted, trainer.device), batch.given).sum() / 64
+
+    def perplexity() -> float:
+        total = log_probabilities(network, held_out, plan.batch_words).sum()
+        return math.exp(-total / (held_out.predicted.lengths + 1).sum())
+
+    trainer.run(loss, checkpoint, f"{role} model", perplexity if held else None)
+    result = f", held-out perplexity {min(trainer.perplexities):.2f}" if held else ""
     logger.info("Trained the %s model: %d updates%s", role, trainer.done, result)
-    return {name: value.to("cpu", torch.float16) for name, value in trainer.best.items()}
+    return {name: value.to("cpu", torch.float16) for name, value in network.state_dict().items()}

@@ -2,16 +2,15 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
-from torch import Tensor
+from torch import Tensor, nn
 
 from f2s.files import atomic_path
 from f2s.progress import progress
@@ -23,7 +22,6 @@ from f2s.rerank.sentences import Indices, Sentences, batches
 
 logger = logging.getLogger(__name__)
 
-LEARNING_RATE = 8e-3
 WEIGHT_DECAY = 0.1
 WARM_UP = 0.05
 """The share of the updates in which the rate rises. It then falls in a straight line to 0."""
@@ -61,6 +59,29 @@ class Plan:
     updates: int
     batch_words: int
     seed: int
+    rate: float = 8e-3
+    muon: bool = True
+    """Whether the hidden matrices learn by Muon. The rest always learns by AdamW."""
+    beta1: float = 0.9
+
+
+class Batches:
+    """The examples of each update, in a new order for each pass."""
+
+    def __init__(self, examples: Examples, words: int, seed: int) -> None:
+        self._examples, self._words, self._seed = examples, words, seed
+        self._groups: list[Indices] = []
+        self._passes = self._first = 0
+
+    def __getitem__(self, update: int) -> Examples:
+        """Updates must be asked for in rising order."""
+        while update >= self._first + len(self._groups):
+            self._first += len(self._groups)
+            random = np.random.default_rng([self._seed, self._passes])
+            groups = self._examples.batches(self._words, random.permutation(len(self._examples)))
+            self._groups = [groups[index] for index in random.permutation(len(groups))]
+            self._passes += 1
+        return self._examples[self._groups[update - self._first]]
 
 
 def log_probabilities(network: Network, examples: Examples, words: int) -> np.ndarray:
@@ -76,72 +97,73 @@ def log_probabilities(network: Network, examples: Examples, words: int) -> np.nd
 class Trainer:
     """Randomness depends on the seed and the update's number alone, so a checkpoint need not hold any."""
 
-    def __init__(self, network: Network, plan: Plan) -> None:
+    def __init__(self, network: nn.Module, plan: Plan) -> None:
         self.network, self.plan = network, plan
-        self.device = network.embedding.weight.device
+        self.device = next(network.parameters()).device
         matrices: list[Tensor] = []
         others: list[Tensor] = []
         for name, parameter in network.named_parameters():
             hidden = parameter.ndim == 2 and "embedding" not in name and "softmax" not in name
-            (matrices if hidden else others).append(parameter)
-        self.optimisers = {
-            "muon": Muon(matrices, WEIGHT_DECAY),
-            "adam": torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
+            (matrices if hidden and plan.muon else others).append(parameter)
+        self.optimisers: dict[str, torch.optim.Optimizer] = {
+            "adam": torch.optim.AdamW(others, betas=(plan.beta1, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
         }
+        if matrices:
+            self.optimisers["muon"] = Muon(matrices, WEIGHT_DECAY)
         self.done = 0
         self.perplexities: list[float] = []
         self.best: dict[str, Tensor] = {}
 
-    def run(self, examples: Examples, held_out: Examples, checkpoint: Path, name: str) -> float:
-        """Leave the network at its best on the held-out text, and return that perplexity.
+    def run(
+        self,
+        loss: Callable[[int], Tensor],
+        checkpoint: Path,
+        name: str,
+        perplexity: Callable[[], float] | None = None,
+    ) -> None:
+        """Minimise `loss`, which is given the update's number. Resume from `checkpoint` if it is there.
 
-        Resume from `checkpoint` if it is there. Without held-out text, the last weights count as the best.
+        Leave the network where it had its lowest held-out `perplexity` or, without one, as it ends.
         """
         self._restore(checkpoint)
         updates = self.plan.updates
         interval = max(math.ceil(updates / CHECKS), 50)
-        stream = islice(self._stream(examples), self.done, None)
         with progress(range(updates), name, unit="updates") as bar:
             bar.update(self.done)
             while self.done < updates and not self._stalled():
                 self.network.train()
-                for batch in islice(stream, min(interval, updates - self.done)):
-                    self._update(batch)
+                for _ in range(min(interval, updates - self.done)):
+                    self._update(loss)
                     bar.update()
-                self._check(held_out)
+                if perplexity:
+                    self._check(perplexity)
+                    bar.set_postfix_str(f"perplexity {self.perplexities[-1]:.1f}")
                 self._save(checkpoint)
-                bar.set_postfix_str(f"perplexity {self.perplexities[-1]:.1f}")
-        self.network.load_state_dict(self.best)
-        return min(self.perplexities)
-
-    def _stream(self, examples: Examples) -> Iterator[Examples]:
-        for epoch in count():
-            random = np.random.default_rng([self.plan.seed, epoch])
-            groups = examples.batches(self.plan.batch_words, random.permutation(len(examples)))
-            yield from (examples[groups[index]] for index in random.permutation(len(groups)))
+        if self.best:
+            self.network.load_state_dict(self.best)
+        self.network.eval()
 
     def _mixed_precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, fast_dtype(self.device) == torch.bfloat16)
 
-    def _update(self, batch: Examples) -> None:
+    def _update(self, loss: Callable[[int], Tensor]) -> None:
         torch.manual_seed(self.plan.seed * 1_000_003 + self.done)
         share = (self.done + 0.5) / self.plan.updates
-        rate = LEARNING_RATE * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        rate = self.plan.rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
         with self._mixed_precision():
-            loss = -self.network(Padded(batch.predicted, self.device), batch.given).sum() / 64
+            value = loss(self.done)
         self.network.zero_grad()
-        loss.backward()
+        value.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10.0)
         for optimiser in self.optimisers.values():
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
         self.done += 1
 
-    def _check(self, held_out: Examples) -> None:
+    def _check(self, perplexity: Callable[[], float]) -> None:
         self.network.eval()
         with self._mixed_precision():
-            total = log_probabilities(self.network, held_out, self.plan.batch_words).sum()
-        self.perplexities.append(math.exp(-total / max((held_out.predicted.lengths + 1).sum(), 1)))
+            self.perplexities.append(perplexity())
         if self.perplexities[-1] == min(self.perplexities):
             self.best = {name: value.clone() for name, value in self.network.state_dict().items()}
 
@@ -159,8 +181,14 @@ class Trainer:
         }
         for kind, optimiser in self.optimisers.items():
             parts |= {f"{kind}{index}": state for index, state in optimiser.state_dict()["state"].items()}
-        flat = {f"{part}/{name}": value for part, values in parts.items() for name, value in values.items()}
-        with atomic_path(checkpoint) as partial:
+        flat = {
+            f"{part}/{name}": value.clone()
+            for part, values in parts.items()
+            for name, value in values.items()
+        }
+        with atomic_path(
+            checkpoint
+        ) as partial:  # The copies are for safetensors, which refuses tied weights.
             partial.write_bytes(save(flat))
 
     def _restore(self, checkpoint: Path) -> None:
@@ -176,9 +204,10 @@ class Trainer:
             part, name = key.split("/")
             parts.setdefault(part, {})[name] = value.clone()
         self.network.load_state_dict(parts.pop("now"))
-        self.best, reached = parts.pop("best"), parts.pop("progress")
+        self.best, reached = parts.pop("best", {}), parts.pop("progress")
         self.done, self.perplexities = int(reached["done"]), reached["perplexities"].tolist()
         for kind, optimiser in self.optimisers.items():
             saved = optimiser.state_dict()
-            state = {index: parts[f"{kind}{index}"] for index in saved["param_groups"][0]["params"]}
+            names = {index: f"{kind}{index}" for index in saved["param_groups"][0]["params"]}
+            state = {index: parts[name] for index, name in names.items() if name in parts}
             optimiser.load_state_dict(saved | {"state": state})

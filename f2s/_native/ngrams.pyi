@@ -18,6 +18,12 @@ class Mixture:
     def probabilities(self, lines: Sequence[str]) -> NDArray[np.float64]: ...
     def write_arpa(self, weights: Sequence[float], write: Callable[[bytes], object]) -> None: ...
 
+class Scorer:
+    def __init__(self, path: bytes) -> None:
+        """Open an ARPA file or a KenLM binary."""
+    def score(self, lines: Sequence[str]) -> list[float]:
+        """The log10 probability of each line of tokens, with its end."""
+
 def build_binary(arpa: bytes, binary: bytes) -> None:
     """Given two paths, turn an ARPA file into KenLM's probing format."""
 

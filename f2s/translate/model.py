@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -68,16 +68,21 @@ class Manifest(Settings):
             )
             raise UserError(f"{folder} is not a model, since it has no {MANIFEST}: {hint}")
         with located(path):
-            try:
-                values = json.loads(path.read_bytes())
-                newer = values["format"] > FORMAT
-            except (ValueError, KeyError, TypeError, RecursionError):
-                raise UserError("truncated or damaged: copy the model again") from None
-            if newer:
-                raise UserError(
-                    f"format {values['format']} is newer than this f2s reads ({FORMAT}): install a newer f2s"
-                )
-            return cls.from_user(values)
+            return cls.from_user(read_versioned(path, FORMAT))
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """A manifest's JSON, unless its format is too new."""
+    try:
+        values = json.loads(path.read_bytes())
+        newer = values["format"] > newest
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise UserError("truncated or damaged: copy the model again") from None
+    if newer:
+        raise UserError(
+            f"format {values['format']} is newer than this f2s reads ({newest}): install a newer f2s"
+        )
+    return dict(values)
 
 
 @dataclass(frozen=True)
@@ -96,22 +101,31 @@ class Model:
     def open(cls, folder: Path) -> Self:
         _check_inside(folder, MANIFEST)
         manifest = Manifest.read(folder)
-        _check_inside(folder, "**/*")
-        present = _files_of(folder)
-        for name, seal in manifest.files.items():
-            if name not in present:
-                raise UserError(f"{folder / name} is missing: copy the model again")
-            if (found := Seal.of(present[name])) != seal:
-                raise UserError(
-                    f"{present[name]} is {'truncated' if found.size < seal.size else 'damaged'}: "
-                    f"copy the model again. If you meant to change it, delete its entry in {MANIFEST}"
-                )
+        check_seals(folder, manifest.files, MANIFEST)
         weights = read_weights(folder / WEIGHTS)
         return cls(folder, folder / RULES, folder / LM, weights, manifest.search, manifest.input, manifest)
 
     @property
     def files(self) -> list[Path]:
         return sorted(filter(Path.is_file, {self.path, self.rules, self.lm, *self.path.rglob("*")}))
+
+
+def seals_of(folder: Path) -> dict[str, Seal]:
+    return {name: Seal.of(path) for name, path in _files_of(folder).items()}
+
+
+def check_seals(folder: Path, seals: Mapping[str, Seal], manifest: str) -> None:
+    """`manifest` names the file that holds them."""
+    _check_inside(folder, "**/*")
+    present = _files_of(folder)
+    for name, seal in seals.items():
+        if name not in present:
+            raise UserError(f"{folder / name} is missing: copy the model again")
+        if (found := Seal.of(present[name])) != seal:
+            raise UserError(
+                f"{present[name]} is {'truncated' if found.size < seal.size else 'damaged'}: "
+                f"copy the model again. If you meant to change it, delete its entry in {manifest}"
+            )
 
 
 def _check_inside(folder: Path, pattern: str) -> None:
@@ -136,8 +150,7 @@ def write_model(folder: Path, manifest: Manifest, parts: Mapping[str, Path]) -> 
                 shutil.copytree(path, partial / name, copy_function=copy)
             else:
                 copy(str(path), str(partial / name))
-        seals = {name: Seal.of(path) for name, path in _files_of(partial).items()}
-        manifest = manifest.model_copy(update={"files": seals})
+        manifest = manifest.model_copy(update={"files": seals_of(partial)})
         (partial / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ from f2s.errors import UserError
 from f2s.rerank.models import Models
 from f2s.rerank.settings import RerankSettings
 from f2s.rerank.train import train_models
-from f2s.rerank.training import Trainer
+from f2s.rerank.training import Batches, Trainer
 
 
 def contents(folder):
@@ -101,13 +101,13 @@ def test_three_pairs_are_enough(tmp_path, preset):
 
 
 def test_text_without_a_source_serves_the_language_model_alone(tmp_path, monkeypatch):
-    sizes, run = [], Trainer.run
+    sizes = []
 
-    def counted(self, examples, *rest):
+    def counted(examples, *rest):
         sizes.append(len(examples))
-        return run(self, examples, *rest)
+        return Batches(examples, *rest)
 
-    monkeypatch.setattr(Trainer, "run", counted)
+    monkeypatch.setattr("f2s.rerank.train.Batches", counted)
     settings = RerankSettings(width=8, hidden=8, updates=1, lm_sentences=3)
     train_models(["a", "", "", "", "b"], list("ABCDE"), tmp_path / "m", tmp_path / "work", settings)
     assert sizes == [3, 2, 2]

@@ -1,0 +1,1 @@
+"""Rewriting within one language. Translation never imports this."""

@@ -1,0 +1,1 @@
+"""The second line of a rhymed Swedish couplet (Almquist and Jönsson)."""

@@ -1,0 +1,1 @@
+"""Vernacular Chinese to a classical quatrain, learnt without pairs (Yang et al. 2019)."""

@@ -1,0 +1,49 @@
+"""Reading training text, with the checks that translation makes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from unicodedata import normalize
+
+import regex
+
+from f2s.errors import UserError
+from f2s.text.languages import CJK, LANGUAGES, check_script
+from f2s.text.lines import read_lines
+
+_SAMPLE = 1000
+_LETTER, _CJK = regex.compile(r"\p{L}"), regex.compile(f"[{CJK}]")
+
+
+def read_text(path: Path, lang: str, encoding: str) -> list[str]:
+    """Every line, with blank ones, and with each accented letter as one character."""
+    lines = [normalize("NFC", line).strip() for line in read_lines(path, encoding)]
+    check_text(lines, lang, path)
+    return lines
+
+
+def check_text(lines: Sequence[str], lang: str, name: object) -> None:
+    filled = list(filter(None, lines))
+    if not filled:
+        raise UserError(f"{name} has no text")
+    sample = filled[:: len(filled) // _SAMPLE + 1]
+    if lang in LANGUAGES:
+        check_script(sample, lang, name)
+    elif 2 * len(_CJK.findall(text := "".join(sample))) > len(_LETTER.findall(text)):
+        raise UserError(f"{name} looks like Japanese or Chinese, but its language should be {lang}")
+
+
+def read_columns(path: Path, names: Sequence[str], encoding: str) -> list[list[str]]:
+    """The first columns of a file with tabs. Blank lines are skipped, and further columns ignored."""
+    rows = []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        row = [normalize("NFC", cell).strip() for cell in line.split("\t")][: len(names)]
+        if not line.strip():
+            continue
+        if len(row) < len(names) or not all(row):
+            raise UserError(
+                f"{path}, line {number}: expected {', a tab, '.join(names)}, but found {line[:60]!r}"
+            )
+        rows.append(row)
+    if not rows:
+        raise UserError(f"{path} has no text")
+    return rows

@@ -1,0 +1,81 @@
+"""What training any of the systems needs around the toolkit's loop."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from f2s.errors import UserError
+from f2s.files import check_output_folder, locked
+from f2s.rerank.device import choose_device, using_threads
+from f2s.rerank.sentences import Sentences
+from f2s.rerank.training import Batches, Examples, Plan, Trainer
+from f2s.restyle.folder import MANIFEST, Manifest
+from f2s.restyle.settings import NetworkSettings
+
+LOSS_SCALE = 1 / 64
+"""Of a sum over tokens, to suit the loop's clipping of gradients."""
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: NetworkSettings
+    device: torch.device
+    checkpoints: Path
+
+    def train(self, network: nn.Module, loss: Callable[[int], Tensor], name: str, **changes: Any) -> None:
+        """`changes` are to the Plan that the settings give."""
+        ours = self.settings
+        plan = Plan(
+            ours.updates, ours.batch_words, ours.seed, ours.rate, ours.optimiser == "muon", ours.beta1
+        )
+        trainer = Trainer(network.to(self.device), replace(plan, **changes))
+        trainer.run(loss, self.checkpoints / f"{name}.safetensors", name)
+        torch.manual_seed(ours.seed)  # What follows is the same, whether or not this was resumed.
+
+    def batches(self, sentences: Sentences, words: int, outputs: Sentences | None = None) -> Batches:
+        """Without outputs, each sentence is its own."""
+        return Batches(
+            Examples(sentences, sentences if outputs is None else outputs), words, self.settings.seed
+        )
+
+    def random(self, update: int) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, update])
+
+
+def check_destination(out: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a folder in which something other than an earlier model would be lost."""
+    check_output_folder(out, MANIFEST)
+    for path in inputs:
+        if path.resolve().is_relative_to(out.resolve()):
+            raise UserError(f"the model would replace {path}: move it, or name another --out")
+    if (out / MANIFEST).exists():
+        parts = {MANIFEST, *Manifest.read(out).files}
+        for path in out.rglob("[!.]*"):
+            if path.is_file() and path.relative_to(out).as_posix() not in parts:
+                raise UserError(f"{path} is not part of a model, and would be lost with this one: move it")
+
+
+@contextmanager
+def running(out: Path, settings: NetworkSettings, threads: int, *data: object) -> Iterator[Run]:
+    """Until the block ends, a folder beside `out` holds checkpoints for these settings and data."""
+    check_destination(out, [])
+    device, out = choose_device(settings.device), out.resolve()
+    key = hashlib.sha256(json.dumps([settings.model_dump(), device.type, data]).encode()).hexdigest()[:16]
+    work = out.with_name(f".{out.name}.checkpoints")
+    with (
+        locked(out.with_name(f".{out.name}.lock"), out),
+        using_threads(threads),
+        torch.random.fork_rng([device] if device.type == "cuda" else []),
+    ):
+        torch.manual_seed(settings.seed)
+        yield Run(settings, device, work / key)
+        shutil.rmtree(work)
