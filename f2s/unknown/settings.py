@@ -9,7 +9,7 @@ class UnknownSettings(Settings):
     numbers: bool = True
     """Into English: write a number such as 73万1000 as 731,000."""
     variants: bool = True
-    """From Japanese: replace an unknown spelling by a known one of the same word."""
+    """From Japanese or English: replace an unknown spelling by a known one of the same word."""
     dictionary: bool = True
     """Look unknown words up in the dictionaries and, from Japanese, among UniDic's loans."""
     splitting: bool = True

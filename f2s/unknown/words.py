@@ -11,6 +11,7 @@ from f2s.text.segmenters import is_native
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_verbatim
 from f2s.unknown.characters import convert
+from f2s.unknown.english import english_variants
 from f2s.unknown.glossary import Word
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon
 from f2s.unknown.names import Role, roles
@@ -127,6 +128,8 @@ class UnknownWords:
         return [Word(word, self.translate(word, role))]
 
     def _variant(self, word: str) -> str | None:
+        if self.settings.variants and self.src == "en":
+            return next(filter(self.lexicon.counts.get, english_variants(word)), None)
         if not self.settings.variants or self.src != "ja" or (is_hiragana(word) and len(word) < 3):
             return None
         return next(filter(None, map(self.lexicon.spellings.get, entry(word).lexemes)), None)
