@@ -1,8 +1,8 @@
 """Settings of word alignment."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from f2s.settings import Settings
 
@@ -24,3 +24,8 @@ class AlignSettings(Settings):
     """The most source words in a corpus that counts as small."""
     max_length: int = Field(default=200, ge=1, le=400)
     """A pair with more tokens than this on either side gets no links."""
+
+    @field_validator("further_thresholds", mode="before")
+    @classmethod
+    def _split_at_commas(cls, values: Any) -> Any:
+        return values.split(",") if isinstance(values, str) else values

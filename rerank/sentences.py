@@ -77,7 +77,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[str]], size: int, least: int = 2) -> "Vocabulary":
-        """Keep at most `size` words, seen `least` times or more. From the rest, models learn about UNKNOWN."""
+        """Keep at most `size` words, seen `least` times or more. The rest teach models about UNKNOWN."""
         seen: Counter[str] = Counter()
         ends = 0
         for sentence in sentences:

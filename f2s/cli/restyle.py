@@ -101,15 +101,15 @@ def couplet(
     encoding: Encoding = "utf-8",
 ) -> None:
     """The second line of a rhymed Swedish couplet."""
-    from f2s.restyle.couplet.rhymes import LEXICON_COLUMNS
+    from f2s.restyle.couplet.rhymes import read_lexicon
     from f2s.restyle.couplet.train import train_couplet
     from f2s.restyle.settings import CoupletSettings
-    from f2s.restyle.texts import read_columns, read_text
+    from f2s.restyle.texts import read_text
     from f2s.restyle.training import check_destination
 
     settings = CoupletSettings.from_options(preset, assignments or ())
     check_destination(out, [*verse, *lexicon, *(prose or ())])
-    lexicons = [read_columns(path, LEXICON_COLUMNS, encoding) for path in lexicon]
+    lexicons = [read_lexicon(path, encoding) for path in lexicon]
     lines = [line for path in verse for line in (*read_text(path, "sv", encoding), "")]
     train_couplet(lines, _lines(prose, "sv", encoding), lexicons, out, settings, threads)
 

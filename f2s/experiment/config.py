@@ -32,9 +32,10 @@ SAVED = "work/config.json"
 """Where an experiment's folder keeps the settings of its last run."""
 
 BEST: dict[str, dict[str, Any]] = {
+    "parse": {"forest_size": 12},
+    "search": {"pop_limit": 10_000},
+    "tune": {"tolerance": 0},
     "rerank": {"preset": "best"},
-    "search": {"pop_limit": 5000},
-    "tune": {"iterations": 15},
 }
 """The defaults that the preset `best` changes."""
 

@@ -34,7 +34,7 @@ def pretrained(kind: str, name: str, **options: Any) -> Any:
 
 @torch.no_grad()
 def adopt_vectors(ours: Tensor, words: Sequence[str], name: str) -> None:
-    """Replace each word's row by the model's vector for it, if it has one, reduced to its principal components."""
+    """Give each word's row the principal components of the model's vector for it, if there is one."""
     numbers = pretrained("AutoTokenizer", name).get_vocab()
     rows = [row for row, word in enumerate(words) if word in numbers]
     if len(rows) < 2:

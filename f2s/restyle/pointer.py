@@ -46,7 +46,7 @@ class Pointer(nn.Module):
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor, cursor: Cursor, due: Tensor) -> Tensor:
         """Log probabilities of the input's positions, as [time, sentence, position].
 
-        `keys` are [sentence, position, width], and `mask` is [sentence, position]. The cursor and `due`, which is
+        `keys` are [sentence, position, width], and `mask` is [sentence, position]. The cursor and `due`,
         the position that an even pace would have reached, are [time, sentence].
         """
         queries = self.query(states).float()

@@ -9,7 +9,7 @@ from f2s.rerank.sentences import END, UNKNOWN, Sentences
 from f2s.restyle.rewriter import Direction, Rewriter
 
 Constraint = Callable[[Tensor], Tensor]
-"""Given [hypothesis, time] of words so far, which words of the vocabulary may come next in each, or in all."""
+"""Given [hypothesis, time] of words so far, which words may come next: in each of them, or in all."""
 
 
 @torch.no_grad()

@@ -22,7 +22,7 @@ class System(ABC):
     """The most characters in a line."""
 
     def rewrite(self, lines: Iterable[str], name: object = "the input") -> Iterator[str]:
-        """One line for each. A blank line gives an empty one, and a line in another script comes back as it is."""
+        """One line for each. A blank one gives an empty one. One in another script comes back as it is."""
         if isinstance(lines, str):
             raise TypeError("expected lines, such as a list of strings, but got one string")
         for batch in batched(enumerate(lines, 1), BATCH):

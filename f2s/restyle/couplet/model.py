@@ -11,14 +11,14 @@ import torch
 from f2s._native.ngrams import Scorer
 from f2s.rerank.sentences import RESERVED
 from f2s.restyle.couplet.networks import Network, Own, Pretrained
-from f2s.restyle.couplet.rhymes import LEXICON_COLUMNS, RhymeDictionary, lexicon_of
+from f2s.restyle.couplet.rhymes import RhymeDictionary, lexicon_of, read_lexicon
 from f2s.restyle.couplet.text import Pieces, bare, fingerprint, last_word, syllables, words_of
 from f2s.restyle.couplet.writer import Line, Writer
 from f2s.restyle.folder import Folder
 from f2s.restyle.hub import extra, pretrained
 from f2s.restyle.settings import CoupletSettings, Method, Sampling
 from f2s.restyle.system import Figures, System, percent
-from f2s.restyle.texts import read_columns, read_text
+from f2s.restyle.texts import read_text
 from f2s.text.lines import read_lines
 
 TOKENIZER, CONFIG, SEEN, JUDGE = "tokenizer.json", "pretrained", "lines", "judge.bin"
@@ -52,9 +52,7 @@ class Couplet(System):
         self.counts = dict(zip(vocabulary.words, vocabulary.counts[RESERVED:], strict=True))
         self.writer = Writer(network, pieces, self.counts)
         paths = sorted(self.path.glob("lexicon-*.tsv"))
-        self.dictionary = RhymeDictionary(
-            [lexicon_of(read_columns(path, LEXICON_COLUMNS, "utf-8")) for path in paths]
-        )
+        self.dictionary = RhymeDictionary([lexicon_of(read_lexicon(path)) for path in paths])
         self.seen = set(read_lines(self.path / SEEN))
 
     def can_read(self, line: str) -> bool:
@@ -85,7 +83,7 @@ class Couplet(System):
 
     def _rhymes(self, word: str) -> list[str]:
         """The surest rhymes that there are. Of those, the commonest in the training text."""
-        group = next(filter(None, self.dictionary.rhymes(word)))
+        group = next(filter(None, self.dictionary.rhymes(word, self.counts)))
         used = sorted(filter(self.counts.__contains__, group), key=self.counts.__getitem__, reverse=True)
         return (used or group)[:MAX_RHYMES]
 

@@ -1,4 +1,4 @@
-"""Language models that can go on from a state: ours, and one from a model hub. Tokens are [time, sentence]."""
+"""Language models that can go on from a state: ours, or a model hub's. Tokens are [time, sentence]."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -84,8 +84,8 @@ class Pretrained(Network):
         self.model = model
 
     def read(self, tokens: Tensor, past: Any = None) -> tuple[Tensor, Any]:
-        result = self.model(input_ids=tokens.T, past_key_values=past, use_cache=not self.training)
-        return result.logits.transpose(0, 1), result.past_key_values
+        result = self.model(input_ids=tokens.T, cache=past, use_cache=not self.training)
+        return result.logits.transpose(0, 1), result.cache
 
     def select(self, past: Any, rows: Tensor) -> Any:
         past = copy.deepcopy(past)

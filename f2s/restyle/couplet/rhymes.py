@@ -2,13 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from unicodedata import normalize
 
+from f2s.errors import UserError
 from f2s.restyle.couplet.sounds import Reading, count_vowels
 from f2s.restyle.couplet.text import syllables
+from f2s.text.lines import read_lines
 
-LEXICON_COLUMNS = ("a word", "its pronunciation in IPA")
+_CHOICE = 4
+"""With this many rhymes that two lexicons confirm, those that rest on one are not needed."""
 
 Lexicon = dict[str, list[Reading]]
+
+
+def read_lexicon(path: Path, encoding: str = "utf-8") -> list[list[str]]:
+    """Rows of a word and its IPA. Real lexicons have words without any, which are left out."""
+    cells = (line.split("\t")[:2] for line in read_lines(path, encoding))
+    rows = [[normalize("NFC", cell).strip() for cell in row] for row in cells if len(row) == 2]
+    if len(lexicon_of(rows)) < 2:
+        raise UserError(
+            f"{path} is not a lexicon: expected lines of a word, a tab, and its pronunciation in IPA"
+        )
+    return rows
 
 
 def lexicon_of(rows: Iterable[Sequence[str]]) -> Lexicon:
@@ -46,7 +62,7 @@ class RhymeDictionary:
         return self._readings.get(word) or self.predict(word)
 
     def predict(self, word: str) -> list[Reading]:
-        """By analogy: the commonest rhyme of the words that share the longest ending, if that ending holds it."""
+        """By analogy: the commonest rhyme of the words with the longest shared ending that holds one."""
         for ending in (word[start:] for start in range(max(len(word) - 20, 0), len(word))):
             like = [
                 one for one in self._by_ending.get(ending, ()) if count_vowels(one.loose) <= syllables(ending)
@@ -72,30 +88,46 @@ class RhymeDictionary:
             {one.rhyme, one.loose} & {other.rhyme, other.loose} for one, other in pairs
         )
 
-    def rhymes(self, word: str) -> Iterator[list[str]]:
-        """Groups of words, from the surest rhymes to mere likeness of the last letters. Some may be empty."""
+    def rhymes(self, word: str, further: Iterable[str] = ()) -> Iterator[list[str]]:
+        """Groups of words, from the surest rhymes to mere likeness of the last letters. Some may be empty.
+
+        Of the `further` words, those that no lexicon has are judged by their predicted pronunciation.
+        """
+        others, sounds = self._alike(word), {reading.rhyme for reading in self.readings(word)}
+        verdicts = {other: self.verdicts(word, other) for other in others}
+        undisputed = [other for other in others if all(verdicts[other])]
+        full = [other for other in undisputed if any(one.rhyme in sounds for one in self._readings[other])]
+        if len(confirmed := [other for other in full if len(verdicts[other]) > 1]) >= _CHOICE:
+            yield confirmed
+        yield full
+        yield [other for other in undisputed if verdicts[other]]
+        unlisted = [
+            other for other in further if other.endswith(word[-2:]) and other.isalpha() and other not in self
+        ]
+        for group in [*undisputed, *unlisted], others:
+            yield [other for other in group if self.rhyme(word, other) and not _is_repeat(word, other)]
+        for ending in word[-3:], word[-2:], word[-1:], "":
+            yield [other for other in self._readings if other.endswith(ending) and other != word]
+
+    def _alike(self, word: str) -> list[str]:
+        """Words that end in its sound by any reading, but not its other spellings: hjerta for hjärta."""
         own = self.readings(word)
-        everywhere = [*own, *(reading for lexicon in self._lexicons for reading in lexicon.get(word, ()))]
-        alike = {
+        every = [*own, *(reading for lexicon in self._lexicons for reading in lexicon.get(word, ()))]
+        found = {
             other
-            for one in everywhere
+            for one in every
             for sound in (one.rhyme, one.loose)
             for other in self._by_sound.get(sound, ())
         }
-        same = {reading.whole for reading in own}  # Such as hjerta and hjärta.
-        others = [
+        same = {reading.whole for reading in own}
+        return [
             other
-            for other in sorted(alike - {word})
-            if same.isdisjoint(one.whole for one in self._readings[other])
+            for other in sorted(found)
+            if not _is_repeat(word, other) and same.isdisjoint(one.whole for one in self._readings[other])
         ]
-        sounds = {reading.rhyme for reading in own}
-        full = {other for other in others if sounds & {reading.rhyme for reading in self._readings[other]}}
-        verdicts = {other: self.verdicts(word, other) for other in others}
-        undisputed = [other for other in others if all(verdicts[other])]
-        yield [other for other in undisputed if other in full]
-        yield [other for other in undisputed if verdicts[other]]
-        yield [other for other in others if other in full]
-        yield [other for other in others if self.rhyme(word, other)]
-        for size in 3, 2, 1, 0:
-            ending = word[-size:] if size else ""
-            yield [other for other in self._readings if other.endswith(ending) and other != word]
+
+
+def _is_repeat(word: str, other: str) -> bool:
+    """The same word, alone or at the end of a compound."""
+    short, long = sorted((word, other), key=len)
+    return short == long or (len(short) > 3 and not syllables(short[0]) and long.endswith(short))

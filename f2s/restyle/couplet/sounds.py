@@ -28,7 +28,7 @@ class Reading:
 
     @classmethod
     def of(cls, ipa: str) -> Self | None:
-        """None if it has no vowel. Without a mark, the stress is guessed: at the last long sound, or else first."""
+        """None if it has no vowel. Without a mark, the stress is at the last long sound, or else first."""
         marked = _NOISE.sub("", ipa.replace(":", "ː").replace("'", "ˈ").replace("sx", "ɧ"))
         vowels = [match.start() for match in _VOWEL.finditer(marked)]
         if not vowels:

@@ -14,7 +14,6 @@ from f2s.lm.settings import LMSettings
 from f2s.rerank.sentences import Sentences, Vocabulary
 from f2s.restyle.couplet.model import CONFIG, JUDGE, MAX_WORDS, SEEN, TOKENIZER
 from f2s.restyle.couplet.networks import Network, Own, Pretrained
-from f2s.restyle.couplet.rhymes import lexicon_of
 from f2s.restyle.couplet.text import Pieces, bare, fingerprint, words_of
 from f2s.restyle.folder import Manifest, writing
 from f2s.restyle.hub import pretrained
@@ -35,7 +34,7 @@ def train_couplet(
     settings: CoupletSettings = CoupletSettings(),
     threads: int = 1,
 ) -> None:
-    """A blank line of `verse` ends a stanza. Each lexicon has rows of a word and its IPA, and the first counts most."""
+    """A blank line of `verse` ends a stanza. Lexicons are from `read_lexicon`, the most trusted first."""
     lines = list(map(words_of, verse))
     pairs = [pair for pair in pairwise(lines) if all(0 < len(words) <= MAX_WORDS for words in pair)]
     sentences = [sentence for paragraph in prose for sentence in _sentences(words_of(paragraph))]
@@ -43,10 +42,8 @@ def train_couplet(
         raise UserError(
             f"there is no verse to train on: expected two lines in a row, of up to {MAX_WORDS} words each"
         )
-    if not 0 < len(lexicons) <= MAX_LEXICONS or any(len(lexicon_of(rows)) < 2 for rows in lexicons):
-        raise UserError(
-            f"expected from 1 to {MAX_LEXICONS} lexicons, each with words and their pronunciations in IPA"
-        )
+    if not 0 < len(lexicons) <= MAX_LEXICONS:
+        raise UserError(f"expected from 1 to {MAX_LEXICONS} lexicons, but found {len(lexicons)}")
     texts = [*filter(None, lines), *sentences]
 
     with running(out, settings, threads, list(verse), list(prose)) as run:

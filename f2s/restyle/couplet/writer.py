@@ -26,7 +26,7 @@ class Line:
 
 
 def restricted(log_probabilities: Tensor, sampling: Sampling) -> tuple[Tensor, Tensor]:
-    """For each row, weights and their tokens: top-k, then top-p, then typical sampling (Meister et al. 2023)."""
+    """Each row's weights and their tokens, after top-k, top-p and typical sampling (Meister et al. 2023)."""
     values, tokens = log_probabilities.topk(min(sampling.top_k, log_probabilities.shape[1]))
     shares = values.softmax(1)
     shares = shares * (shares.cumsum(1) - shares < sampling.top_p)
@@ -43,7 +43,7 @@ class Writer:
         self.network, self.pieces, self.known = network, pieces, known
 
     def forward(self, first: Sequence[str], rhymes: Sequence[str], length: int) -> Iterator[Line]:
-        """Beam search, with a branch at each step that ends a hypothesis in a rhyme. `length` is in syllables."""
+        """Beam search, with a branch at each step that ends in a rhyme. `length` is in syllables."""
         network, pieces = self.network, self.pieces
         endings = [[*pieces.of_word(word), pieces.end_of_line] for word in rhymes]
         openers, sizes = (
@@ -61,7 +61,7 @@ class Writer:
             said = network.tensor([syllables(" ".join(words)) for words in texts])
             misfit = ((said[:, None] + sizes - length).abs() - _SLACK).clamp(min=0)
             opened = scores[:, None] + following[:, openers]
-            if step == 0 or not misfit.all():
+            if not misfit.all():
                 best = (opened + rests - 100 * misfit).flatten().topk(min(BEAM, opened.numel())).indices
                 rows, chosen = (best // len(endings)).tolist(), (best % len(endings)).tolist()
                 totals = opened.flatten()[best] + self._rests(past, rows, [endings[n] for n in chosen])
@@ -122,7 +122,7 @@ class Writer:
             following, past = self._step(samples, past)
 
     def faults(self, words: Sequence[str]) -> int:
-        """Words that the training text lacks, which are most likely made up, and pairs of words said twice."""
+        """Words that the training text lacks, as likely made up, and words or pairs said twice."""
         plain = list(map(bare, words))
         pairs = list(pairwise(plain))
         stutters = len(pairs) - len({pair for pair in pairs if pair[0] != pair[1]})
@@ -140,7 +140,7 @@ class Writer:
         return self.network.distribution(states[0]), past
 
     def _rests(self, past: Any, rows: list[int], endings: Sequence[Sequence[int]]) -> Tensor:
-        """The log probability of each ending after its first token, following one of the past's sentences."""
+        """The log probability of each ending after its first token, following one of the past's rows."""
         return self.network.forward(
             Sentences.of(endings), self.network.select(past, self.network.tensor(rows))
         )

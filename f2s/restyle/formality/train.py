@@ -36,7 +36,7 @@ def train_formality(
     settings: FormalitySettings = FormalitySettings(),
     threads: int = 1,
 ) -> None:
-    """A pair is an informal line and its formal one. `informal` and `formal` are further lines, without pairs."""
+    """A pair is an informal line and its formal one. `informal` and `formal` are lines without pairs."""
     paired = [[split(line, lang) for line in pair] for pair in pairs]
     paired = [pair for pair in paired if all(map(_fits, pair))]
     texts = [
@@ -73,7 +73,7 @@ def train_formality(
             kind="formality", settings=settings.model_dump(), lang=lang, vocabulary=vocabulary
         )
         with writing(out, manifest, network) as folder:
-            # The judge of style. It knows the two sides of the pairs alone, if there are any, so topics cancel out.
+            # The judge of style. Where there are pairs it knows only those, so that topics cancel out.
             for style, text in zip(STYLES, texts, strict=True):
                 train_lm(
                     map(" ".join, text[: len(paired) or None]), folder / f"{style}.bin", LMSettings(order=2)
@@ -94,7 +94,7 @@ class Losses:
         settings: FormalitySettings,
         run: Run,
     ) -> None:
-        """`styles` has the informal sentences and the formal ones. The first `pairs` of each belong together."""
+        """`styles` has the informal sentences and the formal ones. The first `pairs` of each are pairs."""
         self.network, self.settings, self.run = network, settings, run
         self.classifier = Classifier(len(vocabulary))
         self._rarity = 1 / (1 + np.array(vocabulary.counts) / 2)
@@ -134,7 +134,7 @@ class Losses:
         return -LOSS_SCALE * torch.stack(terms).sum()
 
     def _hide(self, batch: Examples, random: np.random.Generator) -> Examples:
-        """Make some rare words that a pair shares look unknown, which teaches the copying of unknown words."""
+        """Make some rare words that a pair shares look unknown, so that such words are copied."""
         size = len(self._rarity)
         drawn = random.random(size) < self._rarity
         sides: tuple[list[list[int]], ...] = [], []

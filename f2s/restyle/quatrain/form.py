@@ -73,7 +73,9 @@ class Form:
 
         own = [rhymes.groups.get(word, set()) for word in words]
         groups = sorted(set().union(*own))
-        member = torch.tensor([[group in one for group in groups] for one in own], device=device)
+        member = torch.tensor(
+            [[group in one for group in groups] for one in own], dtype=torch.bool, device=device
+        )
         self._members = (member & self._allowed[0, :, None]).float()  # [word, group]
         self._members *= self._members.sum(0) > 1
         if not self._members.any():

@@ -25,8 +25,8 @@ def noised(sentences: Sentences, random: np.random.Generator) -> Sentences:
 class Diluter:
     """Makes a poem look like a vernacular retelling of itself, from statistics of the two texts alone.
 
-    A retelling keeps most characters, but as parts of longer words. It loses those that only poets use, and adds
-    words of its own.
+    A retelling keeps most characters, but as parts of longer words. It loses those that only poets use,
+    and adds words of its own.
     """
 
     def __init__(self, poems: Sentences, prose: Sentences, marks: list[int], size: int) -> None:

@@ -1,0 +1,95 @@
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from f2s.errors import UserError
+from f2s.rerank.sentences import Sentences
+from f2s.rerank.training import Trainer
+from f2s.restyle.formality.classifier import Classifier
+from f2s.restyle.formality.train import train_formality
+from f2s.restyle.loading import load
+from f2s.restyle.settings import FormalitySettings
+
+LOSSES = ["translation", "classifier", "reconstruction", "cycle"]
+
+
+def test_one_model_goes_both_ways_and_copies_new_words(models):
+    informal, formal = "pls see Zoë and u go", "please see Zoë and you go"
+    assert list(load(models("formality")).rewrite([informal])) == [formal]
+    assert list(load(models("formality"), to="informal").rewrite([formal])) == [informal]
+
+
+def test_a_long_line_is_rewritten_in_pieces(models, monkeypatch):
+    monkeypatch.setattr("f2s.restyle.formality.model.MAX_WORDS", 6)
+    assert list(load(models("formality")).rewrite(["pls see Zoë and u go " * 20])) == [
+        ("please see Zoë and you go " * 20).strip()
+    ]
+
+
+def test_figures_tell_rewriting_from_copying(models, toys, tmp_path):
+    (tmp_path / "test").write_text(
+        "".join(f"{informal}\t{formal}\n" for informal, formal in toys.pairs[:20] if informal != formal)
+    )
+    figures = load(models("formality")).evaluate(tmp_path / "test")[1]
+    assert figures["bleu"] > 80 > 50 > figures["bleu_of_copying"]
+    assert figures["style_accuracy"] > 90 > 10 > figures["style_accuracy_of_copying"]
+
+
+def test_each_loss_trains_the_model_by_itself(toys, tmp_path):
+    seen = set()
+    for loss in LOSSES:
+        model = toys.formality(
+            tmp_path / loss, updates=2, **{other: float(other == loss) for other in LOSSES}
+        )
+        gate = load_file(model / "weights.safetensors")["norm.bias"]
+        assert gate.any()  # It starts at 0, where only a gradient can move it.
+        seen.add(gate.numpy().tobytes())
+    assert len(seen) == 4
+
+
+def test_a_certain_distribution_is_classified_as_its_word():
+    classifier, sentences = Classifier(6).eval(), Sentences.of([[2, 7, 3], [5]])
+    certain = torch.nn.functional.one_hot(torch.as_tensor(sentences.padded().T), 9).float()
+    assert torch.allclose(
+        classifier.of_distributions(certain, sentences, 1), classifier(sentences, 1), atol=1e-5
+    )
+
+
+def test_an_interrupted_training_resumes_to_the_same_model(models, toys, tmp_path, monkeypatch):
+    update, numbers = Trainer._update, []
+
+    def interrupted(self, loss):
+        numbers.append(self.done)
+        if self.done == 55 and numbers.count(55) == 1:
+            raise KeyboardInterrupt
+        update(self, loss)
+
+    expected = (models("formality") / "weights.safetensors").read_bytes()
+    monkeypatch.setattr(Trainer, "_update", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        toys.formality(tmp_path / "model")
+    assert (toys.formality(tmp_path / "model") / "weights.safetensors").read_bytes() == expected
+    assert numbers[10 + 56 :] == list(range(50, 70))
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_labelled_sentences_suffice_if_that_is_meant(tmp_path):
+    with pytest.raises(UserError, match="no pairs"):
+        train_formality([], ["u r"], ["you are"], "en", tmp_path / "model")
+    train_formality(
+        [],
+        ["u r"],
+        ["you are"],
+        "en",
+        tmp_path / "model",
+        FormalitySettings(translation=0, classifier=0, updates=2),
+    )
+    assert next(load(tmp_path / "model").rewrite(["u r"]))
+
+
+@pytest.mark.parametrize("kind", ["quatrain", "couplet", "formality"])
+def test_training_runs_in_bfloat16(toys, tmp_path, monkeypatch, kind):
+    for module in "layers", "training", "muon":
+        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", lambda _: torch.bfloat16)
+    model = getattr(toys, kind)(tmp_path / "model", updates=2, cell="transformer")
+    assert all(weights.isfinite().all() for weights in load_file(model / "weights.safetensors").values())
