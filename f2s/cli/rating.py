@@ -7,6 +7,7 @@ import typer
 
 from f2s.cli.options import Encoding
 from f2s.errors import UserError
+from f2s.files import atomic_path
 from f2s.text.lines import check_parallel, read_lines, write_lines
 
 subcommands = typer.Typer()
@@ -43,8 +44,9 @@ def sheet(
         {str(path): list(read_lines(path, encoding)) for path in systems},
     )
     check_parallel((inputs, len(texts)), *((name, len(lines)) for name, lines in outputs.items()))
-    written = write_sheet(output, texts, outputs, criterion or ["quality"], scale, items, seed)
-    write_lines(key, [written.model_dump_json(indent=2)])
+    with atomic_path(output) as partial:  # No sheet appears without its key.
+        written = write_sheet(partial, texts, outputs, criterion or ["quality"], scale, items, seed)
+        write_lines(key, [written.model_dump_json(indent=2)])
 
 
 @subcommands.command()

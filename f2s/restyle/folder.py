@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import torch
 from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
@@ -52,12 +53,13 @@ class Folder:
         check_seals(path, manifest.files, MANIFEST)
         return cls(path, manifest)
 
-    def load_weights(self, network: nn.Module) -> None:
+    def load_weights(self, network: nn.Module, device: torch.device) -> None:
+        """Files are read and written on the CPU: safetensors refuses the one buffer of a GPU's LSTM."""
         try:
             load_model(network, self.path / WEIGHTS)
         except (RuntimeError, SafetensorError):
             raise UserError(f"{self.path / WEIGHTS} does not fit {MANIFEST}: copy the model again") from None
-        network.eval()
+        network.to(device).eval()
 
 
 @contextmanager
@@ -65,7 +67,7 @@ def writing(path: Path, manifest: Manifest, network: nn.Module) -> Iterator[Path
     """Yield a folder for the model's further files. An earlier model stays until this one is whole."""
     with atomic_path(path) as partial:
         partial.mkdir()
-        save_model(network, str(partial / WEIGHTS))
+        save_model(network.cpu(), str(partial / WEIGHTS))
         (partial / WEIGHTS).chmod(partial.stat().st_mode & 0o666)  # safetensors makes it private.
         yield partial
         sealed = manifest.model_copy(update={"files": seals_of(partial)})

@@ -34,6 +34,8 @@ def load(
         raise UserError(
             f"--method and the options of sampling are for couplets, and {path} is a {kind} model"
         )
+    if method == "forward" and sampling != Sampling():
+        raise UserError("the forward method does not sample: leave out the options of sampling")
     with using_threads(threads), torch.random.fork_rng([]):
         if kind == "quatrain":
             return Quatrain(folder, where, threads)

@@ -107,7 +107,7 @@ def read_sheet(path: Path, key: Key, encoding: str = "utf-8") -> Ratings:
     for name in "id", *key.criteria:
         if names.count(name.strip().casefold()) != 1:
             raise UserError(
-                f"{path} should have one column called {name}: expected a filled sheet, saved as CSV"
+                f"{path} should have one column called {name}: expected a sheet, as CSV in {encoding}"
             )
     ratings: Ratings = {}
     seen = set()

@@ -58,8 +58,8 @@ def check_destination(out: Path, inputs: Sequence[Path]) -> None:
         if path.resolve().is_relative_to(out.resolve()):
             raise UserError(f"the model would replace {path}: move it, or name another --out")
     if (out / MANIFEST).exists():
-        parts = {MANIFEST, *Manifest.read(out).files}
-        for path in out.rglob("[!.]*"):
+        parts = {MANIFEST, ".DS_Store", *Manifest.read(out).files}
+        for path in out.rglob("*"):
             if path.is_file() and path.relative_to(out).as_posix() not in parts:
                 raise UserError(f"{path} is not part of a model, and would be lost with this one: move it")
 
@@ -78,4 +78,6 @@ def running(out: Path, settings: NetworkSettings, threads: int, *data: object) -
     ):
         torch.manual_seed(settings.seed)
         yield Run(settings, device, work / key)
-        shutil.rmtree(work)
+        shutil.rmtree(work / key)
+        if not any(work.iterdir()):
+            work.rmdir()

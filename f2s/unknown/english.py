@@ -14,11 +14,12 @@ def english_variants(word: str) -> Iterator[str]:
     """The likeliest first. A word in capitals may be a keyword or an abbreviation, and so keeps them."""
     if len(word) < _SHORTEST:
         return
-    if word[0].isupper() and _ROMANISED.fullmatch(short := _LONG_SPELLING.sub("", word)):
-        yield short  # Man'yoshu, Ruijyu and MUSOU are also Manyoshu, Ruiju and MUSO.
     if word.istitle():
         yield word.lower()
-    if word.endswith("ies"):
+    if not word.islower():
+        if _ROMANISED.fullmatch(short := _LONG_SPELLING.sub("", word)):
+            yield short  # Man'yoshu, Ruijyu and MUSOU are also Manyoshu, Ruiju and MUSO.
+    elif word.endswith("ies"):
         yield word[:-3] + "y"
     elif word.endswith("s") and not word.endswith(("ss", "us", "is")):
         yield word[:-1]

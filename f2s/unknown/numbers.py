@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from itertools import groupby, zip_longest
+from itertools import groupby
 
 from f2s.unknown.glossary import Word
 
@@ -12,8 +12,9 @@ _LARGE = {"万": 10**4, "億": 10**8, "亿": 10**8, "兆": 10**12, "万亿": 10*
 _DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
 _PART = re.compile(rf"{_DIGITS}|万亿|[十百千万億亿兆]")
 _TOKEN = re.compile(rf"{_DIGITS}|[十百千万億亿兆]{{1,3}}")
-_RANGE = set("~～〜-–")
-_STARTS_NUMERAL = "一二三四五六七八九十百千万億亿兆"
+_RANGE = {*"~～〜-–－至到", "@-@", "@~@", "から", "ないし"}
+_JOINS = {*_RANGE, *"、，,・．.", "@,@", "@.@"}
+_STARTS_NUMERAL = "一二三四五六七八九十百千万萬億亿兆"
 _LONGEST = 16
 """Characters. A longer run is a list, or an error."""
 
@@ -22,16 +23,25 @@ def in_thousands(words: list[Word], lang: str) -> list[Word]:
     """Make one token, 731,000, of a run such as 73 万 1000."""
     result: list[Word] = []
     runs = [list(run) for _, run in groupby(words, _is_numeral)]
-    for run, after in zip_longest(runs, runs[1:]):
+    texts = ["", "", *("".join(word.text for word in run) for run in runs), "", ""]
+    for at, run in enumerate(runs):
+        low, before, text, after, beyond = texts[at : at + 5]
         parts = [part for word in run for part in _PART.findall(word.text)] if _is_numeral(run[0]) else []
-        goes_on = after and after[0].text[0] in _STARTS_NUMERAL  # As in 3 万 5 千元.
-        if len(parts) < 2 or goes_on or _is_ambiguous(parts, lang) or (value := _value(parts)) is None:
+        # Digits may share the next number's unit, as in 2～3万, 1・5万 and 3万4、5千.
+        follows = before in _JOINS and low[-1:].isdigit()
+        leads = after in _JOINS and beyond[:1].isdigit() and text[-1].isdigit()
+        is_range = follows and before in _RANGE and re.fullmatch(_DIGITS, low)
+        goes_on = after and after[0] in _STARTS_NUMERAL  # As in 3 万 5 千元.
+        is_doubtful = (
+            len(parts) < 2 or leads or goes_on or (follows and not is_range) or _is_ambiguous(parts, lang)
+        )
+        if is_doubtful or (value := _value(parts)) is None:
             result += run
             continue
-        if len(result) > 1 and result[-1].text in _RANGE and re.fullmatch(_DIGITS, low := result[-2].text):
+        if is_range and len(runs[at - 2]) == 1 and not any(part[0].isdigit() for part in parts[1:]):
             shared = _value([low, *parts[1:]])  # 2～3万 starts at 20,000, but 5000～3万 at 5,000.
-            if shared is not None and shared < value and not any(part[0].isdigit() for part in parts[1:]):
-                result[-2] = _written(shared)
+            if shared is not None and shared < value:
+                result[-1 - len(runs[at - 1])] = _written(shared)
         result.append(_written(value))
     return result
 

@@ -128,7 +128,7 @@ class UnknownWords:
         return [Word(word, self.translate(word, role))]
 
     def _variant(self, word: str) -> str | None:
-        if self.settings.variants and self.src == "en":
+        if self.settings.variants and self.src == "en" and not self._look_up(word):  # A variant is a guess.
             return next(filter(self.lexicon.counts.get, english_variants(word)), None)
         if not self.settings.variants or self.src != "ja" or (is_hiragana(word) and len(word) < 3):
             return None

@@ -72,7 +72,7 @@ def test_nothing_but_an_earlier_model_is_replaced(models, tmp_path):
         check_destination(model, [model / "rhymes.tsv"])
     with pytest.raises(UserError, match="something else"):
         check_destination(tmp_path, [])
-    (model / "notes").write_text("mine")
+    (model / ".notes").write_text("mine")
     with pytest.raises(UserError, match="would be lost"):
         check_destination(model, [])
 

@@ -55,6 +55,12 @@ def test_a_word_in_no_lexicon_gets_a_predicted_sound(toys):
     assert best_rhymes(dictionary, "xq")
 
 
+def test_an_old_spelling_is_the_same_word():
+    trusted = [("vad", "vɑːd"), ("rad", "rɑːd"), ("liv", "liːv"), ("kniv", "kniːv"), ("tariff", "tar'iːf")]
+    dictionary = RhymeDictionary([lexicon_of(trusted), lexicon_of([("lif", "lˈiːf")])])
+    assert (best_rhymes(dictionary, "hvad"), best_rhymes(dictionary, "lif")) == (["rad"], ["kniv"])
+
+
 def test_a_rhyme_that_a_lexicon_disputes_comes_last(toys):
     dictionary = RhymeDictionary(
         [lexicon_of(toys.lexicon), lexicon_of([("gris", "griːs"), ("pris", "prɪs")])]
@@ -138,3 +144,9 @@ def test_figures_are_those_counted_by_hand(models, toys):
         pytest.approx(100 / 3),
         50,
     )
+
+
+def test_evaluation_keeps_a_line_for_each_line(models, tmp_path):
+    (tmp_path / "test").write_text("en gris\n\nⅣ\n")
+    lines, figures = load(models("couplet")).evaluate(tmp_path / "test")
+    assert (list(map(bool, lines)), figures["lines"]) == ([True, False, True], 2)

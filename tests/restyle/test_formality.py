@@ -6,6 +6,7 @@ from f2s.errors import UserError
 from f2s.rerank.sentences import Sentences
 from f2s.rerank.training import Trainer
 from f2s.restyle.formality.classifier import Classifier
+from f2s.restyle.formality.text import join, split
 from f2s.restyle.formality.train import train_formality
 from f2s.restyle.loading import load
 from f2s.restyle.settings import FormalitySettings
@@ -17,6 +18,12 @@ def test_one_model_goes_both_ways_and_copies_new_words(models):
     informal, formal = "pls see Zoë and u go", "please see Zoë and you go"
     assert list(load(models("formality")).rewrite([informal])) == [formal]
     assert list(load(models("formality"), to="informal").rewrite([formal])) == [informal]
+
+
+def test_japanese_is_split_without_loss():
+    line = "ここにVisaカードを、ｶﾀｶﾅ ＡＢＣ１２３　https://example.org/a?b=1で👨‍👩‍👧見た！"
+    assert join(split(line, "ja"), "ja") == line
+    assert {"カード", "Visa", "https://example.org/a?b=1", "👨‍👩‍👧", "た"} <= set(split(line, "ja"))
 
 
 def test_a_long_line_is_rewritten_in_pieces(models, monkeypatch):
@@ -93,3 +100,11 @@ def test_training_runs_in_bfloat16(toys, tmp_path, monkeypatch, kind):
         monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", lambda _: torch.bfloat16)
     model = getattr(toys, kind)(tmp_path / "model", updates=2, cell="transformer")
     assert all(weights.isfinite().all() for weights in load_file(model / "weights.safetensors").values())
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("kind", ["quatrain", "couplet", "formality"])
+def test_a_model_trained_on_a_gpu_runs_on_either_device(toys, tmp_path, kind):
+    model = getattr(toys, kind)(tmp_path / "model", device="cuda")
+    for device in "cpu", "cuda":
+        assert all(load(model, device=device).rewrite(["春山 en gris"]))

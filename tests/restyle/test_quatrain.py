@@ -30,6 +30,11 @@ def test_even_an_untrained_model_keeps_the_form_and_the_rhyme(toys, tmp_path, ch
         assert groups[poem[14]] == groups[poem[30]]
 
 
+def test_traditional_characters_are_read_as_simplified_ones(models):
+    simplified, traditional = load(models("quatrain")).rewrite(["东风双时诗云。", "東風雙時詩雲。"])
+    assert simplified == traditional
+
+
 def test_poems_may_be_punctuated_in_any_way():
     assert as_quatrain(POEM.replace("，", ", ").replace("。", "？")) == POEM
     assert as_quatrain(POEM[1:]) is None

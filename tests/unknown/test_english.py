@@ -5,11 +5,11 @@ from f2s.unknown.lexicon import Lexicon
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.words import UnknownWords
 
-KNOWN = "Manyoshu MUSO Koshu advancement enlightenment poetry select rote statu new"
+KNOWN = "Manyoshu MUSO Koshu advancement enlightenment poetry select rote statu new William Hose house"
 
 
 def prepared(word, **settings):
-    lexicon = Lexicon(counts=dict.fromkeys(KNOWN.split(), 1))
+    lexicon = Lexicon(counts=dict.fromkeys(KNOWN.split(), 1), dictionary={"houses": "家々"})
     return UnknownWords("en", "ja", UnknownSettings(**settings), lexicon).prepare([Word(word)])[0].text
 
 
@@ -21,6 +21,7 @@ def prepared(word, **settings):
         ("Koushuu", "Koshu"),
         ("Advancement", "advancement"),
         ("enlightenments", "enlightenment"),
+        ("House", "house"),
         ("poetries", "poetry"),
     ],
 )
@@ -29,6 +30,6 @@ def test_an_unknown_word_becomes_a_known_form_of_itself(word, known):
     assert prepared(word, variants=False) == word
 
 
-@pytest.mark.parametrize("word", ["SELECT", "route", "status", "news", "Shuntarou"])
+@pytest.mark.parametrize("word", ["SELECT", "route", "status", "news", "Williams", "houses", "Shuntarou"])
 def test_other_words_stay(word):
     assert prepared(word) == word

@@ -4,6 +4,7 @@ import math
 import os
 import zlib
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import torch
@@ -48,7 +49,7 @@ class Couplet(System):
             )
         else:
             network = Own([1] * pieces.size, settings)
-        folder.load_weights(network.to(device))
+        folder.load_weights(network, device)
         self.counts = dict(zip(vocabulary.words, vocabulary.counts[RESERVED:], strict=True))
         self.writer = Writer(network, pieces, self.counts)
         paths = sorted(self.path.glob("lexicon-*.tsv"))
@@ -79,7 +80,7 @@ class Couplet(System):
         while fingerprint(words) in self.seen:
             words = ["och", *words]
         text = " ".join(words) + "."
-        return text[0].upper() + text[1:] if next(filter(str.isalpha, line)).isupper() else text
+        return text[0].upper() + text[1:] if next(filter(str.isalpha, line), "").isupper() else text
 
     def _rhymes(self, word: str) -> list[str]:
         """The surest rhymes that there are. Of those, the commonest in the training text."""
@@ -88,9 +89,10 @@ class Couplet(System):
         return (used or group)[:MAX_RHYMES]
 
     def evaluate(self, path: Path, encoding: str = "utf-8") -> tuple[list[str], Figures]:
-        firsts = list(filter(self.can_read, read_text(path, "sv", encoding)))
+        firsts = read_text(path, "sv", encoding)
         seconds = list(self.rewrite(firsts, path))
-        return seconds, self.measure(firsts, seconds)
+        answered = list(map(self.can_read, firsts))
+        return seconds, self.measure(list(compress(firsts, answered)), list(compress(seconds, answered)))
 
     def measure(self, firsts: Sequence[str], seconds: Sequence[str]) -> Figures:
         ends = list(zip(map(last_word, firsts), map(last_word, seconds), strict=True))

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from f2s.errors import UserError
 from f2s.restyle.couplet.sounds import Reading, count_vowels
-from f2s.restyle.couplet.text import syllables
+from f2s.restyle.couplet.text import modern, syllables
 from f2s.text.lines import read_lines
 
 _CHOICE = 4
@@ -44,9 +44,14 @@ class RhymeDictionary:
         self._readings = {
             word: readings for lexicon in reversed(lexicons) for word, readings in lexicon.items()
         }
+        for depth, lexicon in enumerate(lexicons):  # An old spelling misleads rules such as eSpeak's.
+            for word in lexicon:
+                trusted = [other[modern(word)] for other in lexicons[:depth] if modern(word) in other]
+                if trusted and self._readings[word] is lexicon[word]:
+                    self._readings[word] = trusted[0]
         self._by_sound: dict[str, set[str]] = defaultdict(set)
         self._by_ending: dict[str, list[Reading]] = defaultdict(list)
-        for lexicon in lexicons:
+        for lexicon in *lexicons, self._readings:
             for word, readings in lexicon.items():
                 for reading in readings:
                     self._by_sound[reading.rhyme].add(word)
@@ -59,7 +64,7 @@ class RhymeDictionary:
         return word in self._readings
 
     def readings(self, word: str) -> list[Reading]:
-        return self._readings.get(word) or self.predict(word)
+        return self._readings.get(word) or self._readings.get(modern(word)) or self.predict(word)
 
     def predict(self, word: str) -> list[Reading]:
         """By analogy: the commonest rhyme of the words with the longest shared ending that holds one."""
@@ -106,8 +111,11 @@ class RhymeDictionary:
         ]
         for group in [*undisputed, *unlisted], others:
             yield [other for other in group if self.rhyme(word, other) and not _is_repeat(word, other)]
-        for ending in word[-3:], word[-2:], word[-1:], "":
-            yield [other for other in self._readings if other.endswith(ending) and other != word]
+        for ending in word[-3:], word[-2:], word[-1:]:
+            yield [
+                other for other in self._readings if other.endswith(ending) and not _is_repeat(word, other)
+            ]
+        yield [other for other in self._readings if other != word]
 
     def _alike(self, word: str) -> list[str]:
         """Words that end in its sound by any reading, but not its other spellings: hjerta for hjärta."""
@@ -128,6 +136,6 @@ class RhymeDictionary:
 
 
 def _is_repeat(word: str, other: str) -> bool:
-    """The same word, alone or at the end of a compound."""
-    short, long = sorted((word, other), key=len)
+    """The same word in any spelling, alone or at the end of a compound."""
+    short, long = sorted((modern(one).replace("ä", "e") for one in (word, other)), key=len)
     return short == long or (len(short) > 3 and not syllables(short[0]) and long.endswith(short))

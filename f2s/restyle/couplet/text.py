@@ -34,6 +34,13 @@ def last_word(line: str) -> str:
     return bare(_WORD.findall(line)[-1]).rpartition("-")[2]
 
 
+@lru_cache(1 << 16)
+def modern(word: str) -> str:
+    """A guess at the spelling since 1906: hvad, öfver, lif and godt are vad, över, liv and gott."""
+    word = regex.sub(r"^hv|fv|(?<=[aeiouyåäölr])f(?=[ds]?$)", "v", word).replace("qv", "kv")
+    return regex.sub(r"(?<=[nlr])dt", "t", word).replace("dt", "tt")
+
+
 def syllables(text: str) -> int:
     return len(_VOWEL.findall(text))
 

@@ -39,7 +39,7 @@ class Formality(System):
         self.folder, self.threads, self.to = folder, threads, STYLES.index(to)
         self.lang, self.vocabulary = folder.manifest.lang or "", folder.manifest.vocabulary
         self.network = Rewriter(self.vocabulary.counts, FormalitySettings.from_user(folder.manifest.settings))
-        folder.load_weights(self.network.to(device))
+        folder.load_weights(self.network, device)
 
     def can_read(self, line: str) -> bool:
         return bool((_CJK_LETTER if self.lang in UNSPACED else _OTHER_LETTER).search(line))

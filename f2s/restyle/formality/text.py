@@ -2,22 +2,33 @@
 
 from collections.abc import Iterable, Sequence
 
+import regex
+
 from f2s.rerank.sentences import RESERVED, UNKNOWN, Vocabulary
 from f2s.restyle.settings import Style
+from f2s.text.languages import CJK
 from f2s.text.tokenizer import Tokenizer
 
 STYLES: tuple[Style, ...] = ("informal", "formal")
 UNSPACED = ("ja", "zh")
 MAX_WORDS = 120
 """A longer sentence is left out of training, and rewritten in pieces."""
+_RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
 
 
 def split(line: str, lang: str) -> list[str]:
-    return Tokenizer(lang).tokenize(line) if lang in UNSPACED else line.split()
+    """In Japanese and Chinese nothing is lost or changed, so what is copied comes out as typed."""
+    if lang not in UNSPACED:
+        return line.split()
+    tokens = []
+    for match in _RUN.finditer(line):
+        words = Tokenizer(lang).tokenize(match[0]) if match[1] else []
+        tokens += words if "".join(words) == match[0] else [match[0]]
+    return tokens
 
 
 def join(words: Sequence[str], lang: str) -> str:
-    return Tokenizer(lang).detokenize(words) if lang in UNSPACED else " ".join(words)
+    return ("" if lang in UNSPACED else " ").join(words)
 
 
 class Numbering:

@@ -13,6 +13,7 @@ from f2s.restyle.settings import QuatrainSettings
 from f2s.restyle.system import Figures, System, percent
 from f2s.restyle.texts import check_text, read_columns
 from f2s.tune.score import score_corpus
+from f2s.unknown.characters import convert
 
 PROSE, POEM = 0, 1
 RHYMES = "rhymes.tsv"
@@ -30,17 +31,25 @@ class Quatrain(System):
     def __init__(self, folder: Folder, device: torch.device, threads: int) -> None:
         settings = QuatrainSettings.from_user(folder.manifest.settings)
         self.vocabulary, self.threads = folder.manifest.vocabulary, threads
+        self._known = set(self.vocabulary.words)
         self.rhymes = Rhymes(read_columns(folder.path / RHYMES, TABLE_COLUMNS, "utf-8"))
         self.form = Form(self.vocabulary, settings.padding, self.rhymes, device)
         self.network = Rewriter(self.vocabulary.counts, settings, settings.private_layers)
-        folder.load_weights(self.network.to(device))
+        folder.load_weights(self.network, device)
 
     def can_read(self, line: str) -> bool:
         return bool(HAN.search(line))
 
+    def _tokens(self, line: str) -> list[str]:
+        """A character that the model lacks may be a traditional form of one that it has."""
+        return [
+            token if token in self._known else convert(token, "zh", foreign=True)
+            for token in prose_tokens(line)
+        ]
+
     def _rewrite(self, lines: Sequence[str]) -> list[str]:
         given, direction = (
-            self.vocabulary.encode(map(prose_tokens, lines)),
+            self.vocabulary.encode(map(self._tokens, lines)),
             Direction(PROSE, POEM, self.form.length),
         )
         return list(
