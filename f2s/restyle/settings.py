@@ -63,7 +63,7 @@ class QuatrainSettings(NetworkSettings):
         "paper-lstm": {**_POEM_PAPER, "width": 300, "layers": 3, "rate": 3e-4},
     }
 
-    updates: int = Field(default=1600, ge=1)
+    updates: int = Field(default=1300, ge=1)
     batch_words: int = Field(default=2400, ge=1, le=100_000)
     dropout: float = Field(default=0, ge=0, lt=1)
     vocabulary: int = Field(default=6000, ge=300, le=1_000_000)

@@ -55,6 +55,14 @@ def test_a_word_in_no_lexicon_gets_a_predicted_sound(toys):
     assert best_rhymes(dictionary, "xq")
 
 
+def test_an_ending_a_letter_or_a_compound_of_the_word_is_no_rhyme():
+    rows = [("två", "tvoː"), ("k", "koː"), ("på", "poː"), ("ögon", "ˈøːgɔn"), ("glasögon", "glˈɑːsˌøːgɔn")]
+    dictionary = RhymeDictionary([lexicon_of([*rows, ("förnöta", "fˈœrnœtˌa"), ("frälsta", "frˈɛlstˌa")])])
+    assert best_rhymes(dictionary, "två") == ["på"]
+    assert "glasögon" not in best_rhymes(dictionary, "ögon")
+    assert not dictionary.rhyme("förnöta", "frälsta")
+
+
 def test_an_old_spelling_is_the_same_word():
     trusted = [("vad", "vɑːd"), ("rad", "rɑːd"), ("liv", "liːv"), ("kniv", "kniːv"), ("tariff", "tar'iːf")]
     dictionary = RhymeDictionary([lexicon_of(trusted), lexicon_of([("lif", "lˈiːf")])])

@@ -28,11 +28,11 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> list[list[str]]:
 
 
 def lexicon_of(rows: Iterable[Sequence[str]]) -> Lexicon:
-    """By lower-case word. Phrases and parts of words are left out."""
+    """By lower-case word. Phrases, parts of words and spelt-out letters are left out."""
     lexicon: Lexicon = {}
     for word, readings in rows:
         for reading in map(Reading.of, readings.split(",")):
-            if reading and word.isalpha():
+            if reading and word.isalpha() and syllables(word):
                 lexicon.setdefault(word.lower(), []).append(reading)
     return lexicon
 
@@ -138,4 +138,5 @@ class RhymeDictionary:
 def _is_repeat(word: str, other: str) -> bool:
     """The same word in any spelling, alone or at the end of a compound."""
     short, long = sorted((modern(one).replace("ä", "e") for one in (word, other)), key=len)
-    return short == long or (len(short) > 3 and not syllables(short[0]) and long.endswith(short))
+    is_whole_part = syllables(short) > 1 or not syllables(short[0])
+    return short == long or (len(short) > 3 and is_whole_part and long.endswith(short))

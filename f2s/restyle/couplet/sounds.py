@@ -7,6 +7,8 @@ from typing import Self
 _VOWELS = "aeiouyäæøœɑɔəɛɜɪɵɶʉʊʏ"
 _VOWEL = re.compile(f"[{_VOWELS}]")
 _NOISE = re.compile(r"[\s¹²/\[\].‿\u0300-\u036f]")
+_INFLECTION = re.compile("[aeəɛ][nrst]?")
+"""eSpeak gives a secondary stress to such endings, but they carry no rhyme."""
 _PLAIN = str.maketrans(
     {
         **dict(zip("äæəɛɜɪʏʊɔɑɵœɶɡɾɹʃ", "eeeeeiyuoaʉøøgrrɧ", strict=True)),
@@ -39,7 +41,8 @@ class Reading:
 
         long = max((vowel for vowel in vowels if vowel < marked.rfind("ː")), default=vowels[0])
         main = after(marked.rindex("ˈ")) if "ˈ" in marked else long
-        last = max(main, long, after(marked.rfind("ˌ")))
+        second = after(marked.rfind("ˌ"))
+        last = max(main, long, main if _INFLECTION.fullmatch(marked[second:]) else second)
         return cls(
             _plain(marked), re.sub("[ˈˌ]", "", marked[main:]), _rhyme(marked[main:]), _rhyme(marked[last:])
         )
