@@ -60,6 +60,9 @@ def test_an_ending_a_letter_or_a_compound_of_the_word_is_no_rhyme():
     dictionary = RhymeDictionary([lexicon_of([*rows, ("förnöta", "fˈœrnœtˌa"), ("frälsta", "frˈɛlstˌa")])])
     assert best_rhymes(dictionary, "två") == ["på"]
     assert "glasögon" not in best_rhymes(dictionary, "ögon")
+    assert best_rhymes(
+        RhymeDictionary([lexicon_of([("ordet", "'uːɖɛt"), ("bordet", "b'uːɖɛt"), ("det", "deːt")])]), "ordet"
+    ) == ["bordet"]
     assert not dictionary.rhyme("förnöta", "frälsta")
 
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from f2s.errors import UserError
 from f2s.restyle.couplet.sounds import Reading, count_vowels
-from f2s.restyle.couplet.text import modern, syllables
+from f2s.restyle.couplet.text import modern, spelt_tail, syllables
 from f2s.text.lines import read_lines
 
 _CHOICE = 4
@@ -96,7 +96,7 @@ class RhymeDictionary:
     def rhymes(self, word: str, further: Iterable[str] = ()) -> Iterator[list[str]]:
         """Groups of words, from the surest rhymes to mere likeness of the last letters. Some may be empty.
 
-        Of the `further` words, those that no lexicon has are judged by their predicted pronunciation.
+        Of the `further` words, those that no lexicon has are judged by spelling, and then by predicted sound.
         """
         others, sounds = self._alike(word), {reading.rhyme for reading in self.readings(word)}
         verdicts = {other: self.verdicts(word, other) for other in others}
@@ -107,8 +107,15 @@ class RhymeDictionary:
         yield full
         yield [other for other in undisputed if verdicts[other]]
         unlisted = [
-            other for other in further if other.endswith(word[-2:]) and other.isalpha() and other not in self
+            other for other in further if other.endswith(word[-1]) and other.isalpha() and other not in self
         ]
+        sizes = {count_vowels(sound) for one in self.readings(word) for sound in (one.rhyme, one.loose)}
+        for size in sorted(sizes, reverse=True):
+            tail = spelt_tail(word, size)
+            yield [
+                other for other in unlisted if modern(other).endswith(tail) and not _is_repeat(word, other)
+            ]
+        unlisted = [other for other in unlisted if other.endswith(word[-2:])]
         for group in [*undisputed, *unlisted], others:
             yield [other for other in group if self.rhyme(word, other) and not _is_repeat(word, other)]
         for ending in word[-3:], word[-2:], word[-1:]:
@@ -138,5 +145,5 @@ class RhymeDictionary:
 def _is_repeat(word: str, other: str) -> bool:
     """The same word in any spelling, alone or at the end of a compound."""
     short, long = sorted((modern(one).replace("ä", "e") for one in (word, other)), key=len)
-    is_whole_part = syllables(short) > 1 or not syllables(short[0])
-    return short == long or (len(short) > 3 and is_whole_part and long.endswith(short))
+    is_compound = len(short) > 3 and long.endswith(short) and syllables(long) > syllables(short)
+    return short == long or is_compound

@@ -34,7 +34,7 @@ def last_word(line: str) -> str:
     return bare(_WORD.findall(line)[-1]).rpartition("-")[2]
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 18)
 def modern(word: str) -> str:
     """A guess at the spelling since 1906: hvad, öfver, lif and godt are vad, över, liv and gott."""
     word = regex.sub(r"^hv|fv|(?<=[aeiouyåäölr])f(?=[ds]?$)", "v", word).replace("qv", "kv")
@@ -43,6 +43,12 @@ def modern(word: str) -> str:
 
 def syllables(text: str) -> int:
     return len(_VOWEL.findall(text))
+
+
+def spelt_tail(word: str, size: int) -> str:
+    """The modern spelling of the last `size` syllables, from the first of their vowels."""
+    vowels = [match.start() for match in _VOWEL.finditer(modern(word))]
+    return modern(word)[min(vowels[-size:], default=0) :]
 
 
 def fingerprint(words: Iterable[str]) -> str:
