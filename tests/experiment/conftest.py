@@ -26,7 +26,12 @@ def toy(tmp_path_factory):
     """A ja-en corpus from a tiny grammar, in a folder with a space and Japanese in its name."""
     folder = tmp_path_factory.mktemp("toy") / "my データ"
     for seed, (name, count) in enumerate({"train": 300, "dev": 40, "test": 20}.items()):
-        for lang, lines in zip(("ja", "en"), zip(*toy_pairs(count, seed), strict=True), strict=True):
+        pairs = list(toy_pairs(count, seed))
+        if name == "dev":  # Like any real one, it has words that training lacks. Or there is nothing to tune.
+            pairs[-4:] = [
+                (f"{who}はXYZを見た。", f"{WHO[who].capitalize()} saw the XYZ.") for who in list(WHO)[:4]
+            ]
+        for lang, lines in zip(("ja", "en"), zip(*pairs, strict=True), strict=True):
             write_lines(folder / f"{name}.{lang}", lines)
     return folder
 

@@ -80,7 +80,7 @@ def test_training_stops_early_and_keeps_its_best(toy, updates, tmp_path, monkeyp
         weights.append(network.embedding.weight.detach().cpu().half())
         return -np.log(next(perplexities)) * (examples.predicted.lengths + 1)
 
-    monkeypatch.setattr("f2s.rerank.training.log_probabilities", scripted)
+    monkeypatch.setattr("f2s.rerank.train.log_probabilities", scripted)
     settings = toy.settings.model_copy(update={"models": ("lm",), "updates": 400})
     with caplog.at_level(logging.INFO):
         train_models(*toy.corpus(), tmp_path / "m", tmp_path / "work", settings)

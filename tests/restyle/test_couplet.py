@@ -56,10 +56,17 @@ def test_a_word_in_no_lexicon_gets_a_predicted_sound(toys):
 
 
 def test_an_ending_a_letter_or_a_compound_of_the_word_is_no_rhyme():
-    rows = [("två", "tvoː"), ("k", "koː"), ("på", "poː"), ("ögon", "ˈøːgɔn"), ("glasögon", "glˈɑːsˌøːgɔn")]
+    rows = [
+        ("två", "tvoː"),
+        ("k", "koː"),
+        ("på", "poː"),
+        ("ögon", "ˈøːgɔn"),
+        ("någon", "nˈoːgɔn"),
+        ("glasögon", "glˈɑːsˌøːgɔn"),
+    ]
     dictionary = RhymeDictionary([lexicon_of([*rows, ("förnöta", "fˈœrnœtˌa"), ("frälsta", "frˈɛlstˌa")])])
     assert best_rhymes(dictionary, "två") == ["på"]
-    assert "glasögon" not in best_rhymes(dictionary, "ögon")
+    assert best_rhymes(dictionary, "ögon") == ["någon"]
     assert best_rhymes(
         RhymeDictionary([lexicon_of([("ordet", "'uːɖɛt"), ("bordet", "b'uːɖɛt"), ("det", "deːt")])]), "ordet"
     ) == ["bordet"]
