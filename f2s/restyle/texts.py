@@ -11,6 +11,7 @@ from f2s.text.languages import CJK, LANGUAGES, check_script
 from f2s.text.lines import read_lines
 
 _SAMPLE = 1000
+_QUOTED = regex.compile('"(?:[^"]|"")++"')
 _LETTER, _CJK = regex.compile(r"\p{L}"), regex.compile(f"[{CJK}]")
 
 
@@ -46,4 +47,12 @@ def read_columns(path: Path, names: Sequence[str], encoding: str) -> list[list[s
         rows.append(row)
     if not rows:
         raise UserError(f"{path} has no text")
-    return rows
+    # A spreadsheet quotes every cell, or those that hold a quotation mark. Any other such mark is text.
+    every = all(_QUOTED.fullmatch(cell) for row in rows for cell in row)
+    return [
+        [
+            cell[1:-1].replace('""', '"') if every or ('""' in cell and _QUOTED.fullmatch(cell)) else cell
+            for cell in row
+        ]
+        for row in rows
+    ]

@@ -65,6 +65,12 @@ def test_training_text_is_checked_as_in_translation(tmp_path):
         read_columns(path, ("one", "two"), "utf-8")
 
 
+@pytest.mark.parametrize("text", ['say "hi"\tok', '"say ""hi"""\tok', '"say ""hi"""\t"ok"'])
+def test_pairs_may_be_quoted_by_a_spreadsheet(tmp_path, text):
+    (tmp_path / "pairs").write_text(text)
+    assert read_columns(tmp_path / "pairs", ("one", "two"), "utf-8") == [['say "hi"', "ok"]]
+
+
 def test_nothing_but_an_earlier_model_is_replaced(models, tmp_path):
     model = shutil.copytree(models("quatrain"), tmp_path / "model")
     check_destination(model, [])
