@@ -13,6 +13,7 @@ Constraint = Callable[[Tensor], Tensor]
 
 
 @torch.no_grad()
+@torch.autocast("cpu", enabled=False)  # In training too: steps this small gain nothing from bfloat16.
 def search(
     network: Rewriter,
     given: Sentences,

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+import torch
 
 from f2s.restyle.couplet.train import train_couplet
 from f2s.restyle.formality.train import train_formality
@@ -63,6 +64,13 @@ class Toy:
             patch.setattr("f2s.restyle.formality.train.CLASSIFIER_UPDATES", 10)
             train_formality(self.pairs, ["thx u r very gr8"], [], "en", out, settings)
         return out
+
+
+@pytest.fixture(autouse=True)
+def single_precision(monkeypatch):
+    """So that the toy models learn the same on every processor."""
+    for module in "training", "muon":
+        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", lambda _: torch.float32)
 
 
 @pytest.fixture(scope="session")
