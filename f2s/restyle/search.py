@@ -13,7 +13,8 @@ Constraint = Callable[[Tensor], Tensor]
 
 
 @torch.no_grad()
-@torch.autocast("cpu", enabled=False)  # In training too: steps this small gain nothing from bfloat16.
+# In training too, since steps this small gain nothing from bfloat16.
+@torch.autocast("cpu", enabled=False)  # type: ignore[untyped-decorator]
 def search(
     network: Rewriter,
     given: Sentences,
