@@ -3,9 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from f2s.errors import UserError
+
+AT_COMMAS = BeforeValidator(
+    lambda value: [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+)
+"""Lets a tuple be given as a,b on the command line."""
 
 
 class Settings(BaseModel):

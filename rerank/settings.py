@@ -1,11 +1,11 @@
 """Settings of neural reranking. Reading them does not load torch."""
 
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
 from f2s.decode.settings import MAX_NBEST
-from f2s.settings import Settings
+from f2s.settings import AT_COMMAS, Settings
 
 DeviceName = Literal["auto", "cpu", "cuda"]
 CellName = Literal["lstm", "elman"]
@@ -26,7 +26,7 @@ class RerankSettings(Settings):
     """The most updates of lm and forward. The others get half. The default suits corpus and device."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
-    models: tuple[Role, ...] = ("lm", "forward", "inverse")
+    models: Annotated[tuple[Role, ...], AT_COMMAS] = ("lm", "forward", "inverse")
     """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
     cell: CellName = "lstm"
     """The language model's cell."""
@@ -55,11 +55,6 @@ class RerankSettings(Settings):
         settings = validate({**PRESETS[name], **values, "preset": name})
         settings.model_fields_set.intersection_update(values)  # Only what the user set is saved.
         return settings
-
-    @field_validator("models", mode="before")
-    @classmethod
-    def _split_at_commas(cls, models: Any) -> Any:
-        return [name.strip() for name in models.split(",")] if isinstance(models, str) else models
 
     @field_validator("models")
     @classmethod

@@ -18,7 +18,7 @@ from f2s.rerank.models import MANIFEST, Manifest, examples_for
 from f2s.rerank.networks import Network
 from f2s.rerank.sentences import Sentences, Vocabulary
 from f2s.rerank.settings import RerankSettings, Role
-from f2s.rerank.training import Batches, Examples, Plan, Trainer, log_probabilities
+from f2s.rerank.training import LOSS_SCALE, Batches, Examples, Plan, Trainer, log_probabilities
 from f2s.text.lines import check_parallel, split_tokens
 
 logger = logging.getLogger(__name__)
@@ -166,7 +166,7 @@ def _train(network: Network, plan: Plan, examples: Examples, checkpoint: Path, r
 
     def loss(update: int) -> torch.Tensor:
         batch = batches[update]
-        return -network.forward(Padded(batch.predicted, trainer.device), batch.given).sum() / 64
+        return -LOSS_SCALE * network.forward(Padded(batch.predicted, trainer.device), batch.given).sum()
 
     def perplexity() -> float:
         total = log_probabilities(network, held_out, plan.batch_words).sum()

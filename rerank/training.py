@@ -22,6 +22,8 @@ from f2s.rerank.sentences import Indices, Sentences, batches
 
 logger = logging.getLogger(__name__)
 
+LOSS_SCALE = 1 / 64
+"""Of a sum over tokens, to suit the loop's clipping of gradients."""
 WEIGHT_DECAY = 0.1
 WARM_UP = 0.05
 """The share of the updates in which the rate rises. It then falls in a straight line to 0."""
@@ -181,14 +183,13 @@ class Trainer:
         }
         for kind, optimiser in self.optimisers.items():
             parts |= {f"{kind}{index}": state for index, state in optimiser.state_dict()["state"].items()}
+        # These are copies, since safetensors refuses tied weights.
         flat = {
             f"{part}/{name}": value.clone()
             for part, values in parts.items()
             for name, value in values.items()
         }
-        with atomic_path(
-            checkpoint
-        ) as partial:  # The copies are for safetensors, which refuses tied weights.
+        with atomic_path(checkpoint) as partial:
             partial.write_bytes(save(flat))
 
     def _restore(self, checkpoint: Path) -> None:

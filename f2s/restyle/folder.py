@@ -28,8 +28,8 @@ class Manifest(Settings):
     format: int = FORMAT
     kind: Kind
     settings: dict[str, Any]
-    lang: str | None = None
-    vocabulary: Vocabulary = Vocabulary([], [], 0)
+    lang: str
+    vocabulary: Vocabulary
     files: dict[str, Seal] = Field(default_factory=dict)
 
     @classmethod

@@ -7,12 +7,12 @@ from unicodedata import normalize
 import regex
 
 from f2s.errors import UserError
-from f2s.text.languages import CJK, LANGUAGES, check_script
+from f2s.text.languages import CJK_LETTER, LANGUAGES, check_script
 from f2s.text.lines import read_lines
 
 _SAMPLE = 1000
 _QUOTED = regex.compile('"(?:[^"]|"")++"')
-_LETTER, _CJK = regex.compile(r"\p{L}"), regex.compile(f"[{CJK}]")
+_LETTER = regex.compile(r"\p{L}")
 
 
 def read_text(path: Path, lang: str, encoding: str) -> list[str]:
@@ -29,7 +29,7 @@ def check_text(lines: Sequence[str], lang: str, name: object) -> None:
     sample = filled[:: len(filled) // _SAMPLE + 1]
     if lang in LANGUAGES:
         check_script(sample, lang, name)
-    elif 2 * len(_CJK.findall(text := "".join(sample))) > len(_LETTER.findall(text)):
+    elif 2 * len(CJK_LETTER.findall(text := "".join(sample))) > len(_LETTER.findall(text)):
         raise UserError(f"{name} looks like Japanese or Chinese, but its language should be {lang}")
 
 

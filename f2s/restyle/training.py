@@ -21,9 +21,6 @@ from f2s.rerank.training import Batches, Examples, Plan, Trainer
 from f2s.restyle.folder import MANIFEST, Manifest
 from f2s.restyle.settings import NetworkSettings
 
-LOSS_SCALE = 1 / 64
-"""Of a sum over tokens, to suit the loop's clipping of gradients."""
-
 
 @dataclass(frozen=True)
 class Run:

@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from f2s.errors import UserError
-from f2s.text.languages import CJK, KANA, check_language, check_script
+from f2s.text.languages import CJK_LETTER, KANA, check_language, check_script
 from f2s.text.lines import read_lines
 from f2s.text.tables import Row, Table, read_table
 
@@ -18,7 +18,6 @@ logger = logging.getLogger(__name__)
 Entry = tuple[tuple[int, ...], str, str]
 """A rank (lower is better) and two texts."""
 
-_HAS_CJK = regex.compile(f"[{CJK}]")
 _HAS_KANA = regex.compile(f"[{KANA}]")
 _SAMPLE = 1000
 
@@ -139,7 +138,7 @@ def _parse_eijiro(line: str) -> Iterator[Entry]:
     word = _eijiro_text(match[1])
     body = _EIJIRO_NOTE.sub("", re.split("[◆■【]", match[2])[0])
     for position, gloss in enumerate(map(_eijiro_text, re.split("[、●；;]", body))):
-        ja, en = (word, gloss) if _HAS_CJK.search(word) else (gloss, word)
+        ja, en = (word, gloss) if CJK_LETTER.search(word) else (gloss, word)
         if ja and en and not re.search("[～〜~…]", ja + en):  # A pattern with a gap is not text.
             yield (position,), ja, en
 
@@ -166,7 +165,7 @@ def _source_first(table: Table, src: str, trg: str) -> list[Row]:
     """
     if src == trg or (table.labelled and "en" not in (src, trg)):
         return table.rows
-    script, lacking = (_HAS_CJK, "en") if "en" in (src, trg) else (_HAS_KANA, "zh")
+    script, lacking = (CJK_LETTER, "en") if "en" in (src, trg) else (_HAS_KANA, "zh")
     first, second = (sum(bool(script.search(row.cells[side])) for row in table.rows) for side in (0, 1))
     swapped = first > second if src == lacking else second > first
     return [Row(line, cells[::-1]) for line, cells in table.rows] if swapped else table.rows

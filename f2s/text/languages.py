@@ -13,7 +13,7 @@ CJK = rf"\p{{Han}}{KANA}〆"
 """The letters of Japanese and Chinese, as the inside of a character class."""
 
 _NAMES = {"en": "English", "ja": "Japanese", "zh": "Chinese"}
-_HAS_CJK = regex.compile(f"[{CJK}]")
+CJK_LETTER = regex.compile(f"[{CJK}]")
 _HAS_KANA = regex.compile(f"[{KANA}]")
 _HAN = regex.compile(r"\p{Han}")
 _LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
@@ -43,11 +43,11 @@ def _possible_languages(lines: list[str]) -> tuple[str, ...]:
     Code and names put Latin words into any language, so only several lines of words alone show English.
     A list of Japanese names has no kana, so the lack of them is not enough to show Chinese.
     """
-    cjk = [line for line in lines if _HAS_CJK.search(line)]
-    latin = sum(len(_LATIN_WORD.findall(line)) >= 3 for line in lines if not _HAS_CJK.search(line))
+    cjk = [line for line in lines if CJK_LETTER.search(line)]
+    latin = sum(len(_LATIN_WORD.findall(line)) >= 3 for line in lines if not CJK_LETTER.search(line))
     if latin >= _ENOUGH_LINES and latin > 10 * len(cjk):
         return ("en",)
-    native = [line for line in cjk if len(_HAS_CJK.findall(line)) > 2 * len(_LATIN_WORD.findall(line))]
+    native = [line for line in cjk if len(CJK_LETTER.findall(line)) > 2 * len(_LATIN_WORD.findall(line))]
     if len(native) <= sum(bool(line.strip()) for line in lines) // 2:
         return LANGUAGES
     kana = sum(bool(_HAS_KANA.search(line)) for line in cjk)

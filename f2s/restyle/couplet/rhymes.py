@@ -20,7 +20,9 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> list[list[str]]:
     """Rows of a word and its IPA. Real lexicons have words without any, which are left out."""
     cells = (line.split("\t")[:2] for line in read_lines(path, encoding))
     rows = [[normalize("NFC", cell).strip() for cell in row] for row in cells if len(row) == 2]
-    if len(lexicon_of(rows)) < 2:
+    words = (word for word, _ in _entries(rows))
+    first = next(words, None)
+    if all(word == first for word in words):
         raise UserError(
             f"{path} is not a lexicon: expected lines of a word, a tab, and its pronunciation in IPA"
         )
@@ -28,13 +30,17 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> list[list[str]]:
 
 
 def lexicon_of(rows: Iterable[Sequence[str]]) -> Lexicon:
-    """By lower-case word. Phrases, parts of words and spelt-out letters are left out."""
     lexicon: Lexicon = {}
-    for word, readings in rows:
-        for reading in map(Reading.of, readings.split(",")):
-            if reading and word.isalpha() and syllables(word):
-                lexicon.setdefault(word.lower(), []).append(reading)
+    for word, reading in _entries(rows):
+        lexicon.setdefault(word, []).append(reading)
     return lexicon
+
+
+def _entries(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Reading]]:
+    """In lower case. Phrases, parts of words and spelt-out letters are left out."""
+    for word, readings in rows:
+        if word.isalpha() and syllables(word):
+            yield from ((word.lower(), one) for one in map(Reading.of, readings.split(",")) if one)
 
 
 class RhymeDictionary:
@@ -88,10 +94,10 @@ class RhymeDictionary:
 
     def rhyme(self, first: str, second: str) -> bool:
         """Whether the two rhyme on their last stress, main or secondary."""
-        pairs = [(one, other) for one in self.readings(first) for other in self.readings(second)]
-        return first != second and any(
-            {one.rhyme, one.loose} & {other.rhyme, other.loose} for one, other in pairs
-        )
+        return first != second and bool(self._endings(first) & self._endings(second))
+
+    def _endings(self, word: str) -> set[str]:
+        return {sound for reading in self.readings(word) for sound in (reading.rhyme, reading.loose)}
 
     def rhymes(self, word: str, further: Iterable[str] = ()) -> Iterator[list[str]]:
         """Groups of words, from the surest rhymes to mere likeness of the last letters. Some may be empty.
@@ -109,15 +115,15 @@ class RhymeDictionary:
         unlisted = [
             other for other in further if other.endswith(word[-1]) and other.isalpha() and other not in self
         ]
-        sizes = {count_vowels(sound) for one in self.readings(word) for sound in (one.rhyme, one.loose)}
-        for size in sorted(sizes, reverse=True):
+        endings = self._endings(word)
+        for size in sorted(set(map(count_vowels, endings)), reverse=True):
             tail = spelt_tail(word, size)
             yield [
                 other for other in unlisted if modern(other).endswith(tail) and not _is_repeat(word, other)
             ]
         unlisted = [other for other in unlisted if other.endswith(word[-2:])]
         for group in [*undisputed, *unlisted], others:
-            yield [other for other in group if self.rhyme(word, other) and not _is_repeat(word, other)]
+            yield [other for other in group if endings & self._endings(other) and not _is_repeat(word, other)]
         for ending in word[-3:], word[-2:], word[-1:]:
             yield [
                 other for other in self._readings if other.endswith(ending) and not _is_repeat(word, other)

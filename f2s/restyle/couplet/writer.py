@@ -51,9 +51,8 @@ class Writer:
             network.tensor(list(map(syllables, rhymes))),
         )
         following, past = self._start(first, "forward")
-        rests = self._rests(
-            past, [0] * len(endings), endings
-        )  # A guess at the cost of each ending, past its first token.
+        # A guess at the cost of each ending, past its first token.
+        rests = self._rests(past, [0] * len(endings), endings)
         hypotheses: list[list[int]] = [[]]
         scores = following.new_zeros(1)
         for step in range(MAX_TOKENS):

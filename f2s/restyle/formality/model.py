@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -18,13 +19,13 @@ from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings, Style
 from f2s.restyle.system import BATCH, Figures, System, percent
 from f2s.restyle.texts import check_text, read_columns
-from f2s.text.languages import CJK
+from f2s.text.languages import CJK, CJK_LETTER
 from f2s.text.lines import batched
 from f2s.text.sentences import split_pieces
 from f2s.tune.score import score_corpus
 
 BEAM = 4
-_CJK_LETTER, _OTHER_LETTER = regex.compile(f"[{CJK}]"), regex.compile(rf"[^\P{{L}}{CJK}]")
+_OTHER_LETTER = regex.compile(rf"[^\P{{L}}{CJK}]")
 
 
 def read_pairs(path: Path, lang: str, encoding: str) -> list[list[str]]:
@@ -37,12 +38,12 @@ def read_pairs(path: Path, lang: str, encoding: str) -> list[list[str]]:
 class Formality(System):
     def __init__(self, folder: Folder, device: torch.device, threads: int, to: Style) -> None:
         self.folder, self.threads, self.to = folder, threads, STYLES.index(to)
-        self.lang, self.vocabulary = folder.manifest.lang or "", folder.manifest.vocabulary
+        self.lang, self.vocabulary = folder.manifest.lang, folder.manifest.vocabulary
         self.network = Rewriter(self.vocabulary.counts, FormalitySettings.from_user(folder.manifest.settings))
         folder.load_weights(self.network, device)
 
     def can_read(self, line: str) -> bool:
-        return bool((_CJK_LETTER if self.lang in UNSPACED else _OTHER_LETTER).search(line))
+        return bool((CJK_LETTER if self.lang in UNSPACED else _OTHER_LETTER).search(line))
 
     def _rewrite(self, lines: Sequence[str]) -> list[str]:
         tokens = [split(line, self.lang) for line in lines]
@@ -87,8 +88,12 @@ class Formality(System):
             "style_accuracy_of_references": self._in_style(references),
         }
 
+    @cached_property
+    def _judges(self) -> list[Scorer]:
+        return [Scorer(os.fsencode(self.folder.path / f"{style}.bin")) for style in STYLES]
+
     def _in_style(self, lines: list[str]) -> float | None:
         """By which style's bigram model likes a line better. Those play no part in training."""
         tokens = [" ".join(split(line, self.lang)) for line in lines]
-        scores = [Scorer(os.fsencode(self.folder.path / f"{style}.bin")).score(tokens) for style in STYLES]
+        scores = [judge.score(tokens) for judge in self._judges]
         return percent((np.argmax(scores, axis=0) == self.to).tolist())

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from f2s.errors import UserError
 from f2s.rerank.sentences import RESERVED, Sentences, Vocabulary
+from f2s.rerank.training import LOSS_SCALE
 from f2s.restyle.folder import Manifest, writing
 from f2s.restyle.hub import adopt_vectors
 from f2s.restyle.quatrain.form import PAD, Form, Rhymes, as_quatrain, padded, prose_tokens
@@ -19,7 +20,7 @@ from f2s.restyle.quatrain.noise import Diluter, noised
 from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
 from f2s.restyle.settings import QuatrainSettings
-from f2s.restyle.training import LOSS_SCALE, Run, running
+from f2s.restyle.training import Run, running
 from f2s.text.lines import batched, write_lines
 
 logger = logging.getLogger(__name__)
