@@ -62,7 +62,15 @@ class Lstm(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[time, sentence, input] to [time, sentence, hidden]."""
-        return self.lstm(inputs)[0]  # type: ignore[no-any-return]
+        return self.resume(inputs, ())[0]
+
+    def resume(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
+        """The same from where an earlier call left off, and the state at the end."""
+        if not inputs.is_cuda:
+            return self.lstm(inputs, state or None)  # type: ignore[no-any-return]
+        # Autocast would give cuDNN float16, in which small gradients vanish, and copy the weights each time.
+        with torch.autocast("cuda", enabled=False):
+            return self.lstm(inputs.float(), state or None)  # type: ignore[no-any-return]
 
     def read(self, inputs: Tensor) -> Tensor:
         from_input, _, input_bias, hidden_bias = self.lstm.parameters()

@@ -14,20 +14,20 @@ from safetensors import SafetensorError
 from safetensors.torch import load
 
 from f2s.decode.nbest import NBestList
-from f2s.errors import UserError
-from f2s.rerank.device import choose_device, fast_dtype, using_threads
-from f2s.rerank.layers import Linear
+from f2s.errors import UserError, located
+from f2s.folders import Folder, check_format
+from f2s.rerank.device import choose_device, fast_dtype, running_on, scoring_memory
+from f2s.rerank.layers import HEADS, Linear
 from f2s.rerank.layouts import tries
 from f2s.rerank.networks import LanguageModel, Network, TranslationModel
 from f2s.rerank.sentences import UNKNOWN, Indices, Sentences, Vocabulary
-from f2s.rerank.settings import DeviceName, RerankSettings, Role
+from f2s.rerank.settings import MANIFEST, RERANKER, DeviceName, RerankSettings, Role
 from f2s.rerank.training import Examples, log_probabilities
 
-MANIFEST = "reranker.json"
 VERSION = 1
 
-NODES = {"cpu": 4096, "cuda": 131_072}
-"""How many states a network holds at once."""
+CPU_NODES = 4096
+"""How many states a network holds at once on a CPU."""
 TABLE = 1 << 21
 """How many words are sorted into tries at once."""
 MAX_SCORED = 5000
@@ -74,11 +74,8 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_json(path: Path) -> Any:
     content = json.loads(path.read_bytes())
-    if content["version"] != VERSION:
-        raise UserError(
-            f"{path} has format version {content['version']}, but this f2s reads version {VERSION}: "
-            "upgrade f2s, or train the reranker again"
-        )
+    with located(path):
+        check_format(content["version"], VERSION)
     return content
 
 
@@ -86,23 +83,21 @@ class Models:
     def __init__(
         self, folder: Path, device: DeviceName = "auto", threads: int = 1, dtype: torch.dtype | None = None
     ) -> None:
-        """The default precision is the device's fastest."""
+        """The default precision is a CPU's fastest, and float32 on a GPU, where cuDNN's LSTM needs it."""
         self.device, self.threads = choose_device(device), threads
+        dtype = dtype or (torch.float32 if self.device.type == "cuda" else fast_dtype(self.device))
+        Folder(folder, RERANKER).open()
         with reading(folder / MANIFEST):
             self.manifest = Manifest.model_validate(read_json(folder / MANIFEST))
         self.networks: dict[Role, Network] = {}
         for role in self.manifest.settings.models:
-            with (
-                reading(path := folder / f"{role}.safetensors"),
-                using_threads(threads),
-                torch.random.fork_rng([]),
-            ):
+            with reading(path := folder / f"{role}.safetensors"), running_on(self.device, threads):
                 network = self.manifest.network(role)
                 network.load_state_dict(load(path.read_bytes()))
-            self.networks[role] = network.to(self.device, dtype or fast_dtype(self.device)).eval()
-            for layer in network.modules():
-                if isinstance(layer, Linear):  # Stored by columns, it is multiplied a sixth faster.
-                    layer.weight.data = layer.weight.T.contiguous().T
+                self.networks[role] = network.to(self.device, dtype).eval()
+                for layer in network.modules():
+                    if isinstance(layer, Linear):  # Stored by columns, it is multiplied a sixth faster.
+                        layer.weight.data = layer.weight.T.contiguous().T
 
     def score(
         self, role: Role, sources: Sequence[Sequence[str]], lists: Sequence[NBestList]
@@ -117,24 +112,34 @@ class Models:
         )
         owners = np.repeat(np.arange(len(lists)), sizes)
         examples = examples_for(role, self.manifest.source.encode(sources)[owners], hypotheses)
-        if max(examples.given.lengths.max(initial=0), examples.predicted.lengths.max(initial=0)) > MAX_SCORED:
+        longest = max(examples.given.lengths.max(initial=0), examples.predicted.lengths.max(initial=0))
+        if longest > MAX_SCORED:
             raise UserError(f"a sentence has more words than the reranker's limit of {MAX_SCORED:,}")
-        with using_threads(self.threads), torch.inference_mode():
+        with running_on(self.device, self.threads), torch.inference_mode():
+            network, nodes = self.networks[role], self._nodes(role, int(longest))
             if role == "inverse":  # Each hypothesis is an input of its own, so there is nothing to share.
-                scores = log_probabilities(self.networks[role], examples, NODES[self.device.type])
+                scores = log_probabilities(network, examples, nodes)
             else:
-                scores = self._score_tries(self.networks[role], examples, owners)
+                scores = self._score_tries(network, examples, owners, nodes)
         scores -= vocabulary.unknown_cost * hypotheses.count(UNKNOWN)
         return np.split(scores, np.cumsum(sizes)[:-1])
 
-    def _score_tries(self, network: Network, examples: Examples, owners: Indices) -> NDArray[np.float64]:
+    def _nodes(self, role: Role, longest: int) -> int:
+        """How many states a network may hold. Each has a few floats for each word, unit and position."""
+        if self.device.type == "cpu":
+            return CPU_NODES
+        settings, words = self.manifest.settings, self.networks[role].embedding.num_embeddings
+        floats = 5 * words + 16 * max(settings.hidden, settings.width) + 3 * HEADS * longest
+        return max(scoring_memory(self.device) // (4 * floats), 1)
+
+    def _score_tries(
+        self, network: Network, examples: Examples, owners: Indices, nodes: int
+    ) -> NDArray[np.float64]:
         scores = np.empty(len(examples))
         firsts = np.searchsorted(owners, owners)  # A source goes by the number of its first hypothesis.
         step = max(TABLE // examples.sizes.max(initial=1), 1)
         for start in range(0, len(examples), step):
             run = slice(start, start + step)
-            for held, trie in tries(
-                examples.predicted[run], firsts[run], NODES[self.device.type], self.device
-            ):
+            for held, trie in tries(examples.predicted[run], firsts[run], nodes, self.device):
                 scores[start + held] = trie.totals(network(trie, examples.given[trie.sources]))
         return scores

@@ -103,7 +103,7 @@ class DecoderBlock(Block):
 
     def forward(self, vectors: Tensor, past: Past, memory: Memory | None = None) -> tuple[Tensor, Past]:
         if self.recurrent:
-            states, past = self.cell.lstm(self.norm(vectors), past or None)
+            states, past = self.cell.resume(self.norm(vectors), past)
             read = self.output(states)
         else:
             read, past = self.attention(self.norm(vectors), past)

@@ -22,9 +22,8 @@ class Cursor:
     misses: Tensor
     """How many words have been written since."""
 
-    def after(self, written: Tensor, words: Tensor) -> "Cursor":
-        """Given a word for each sentence, and the input's words as [sentence, position]."""
-        looks = torch.tensor(_LOOKS, device=words.device)
+    def after(self, written: Tensor, words: Tensor, looks: Tensor) -> "Cursor":
+        """Given a word for each sentence, the input's words as [sentence, position], and `Pointer.looks`."""
         places = (self.place[:, None] + looks).clamp(0, words.shape[1] - 1)
         matches = (words.gather(1, places) == written[:, None]) & (written != END)[:, None]
         found, first = matches.max(1)
@@ -35,8 +34,11 @@ class Cursor:
 
 
 class Pointer(nn.Module):
+    looks: Tensor
+
     def __init__(self, width: int) -> None:
         super().__init__()
+        self.register_buffer("looks", torch.tensor(_LOOKS), persistent=False)
         self.query, self.key = Linear(width, width), Linear(width, width, bias=False)
         offsets = torch.arange(-_REACH, _REACH + 1.0)
         near_cursor = torch.stack([-(offsets - misses).abs().clamp(max=3) for misses in range(_MISSES)])

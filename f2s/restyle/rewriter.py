@@ -99,7 +99,7 @@ class Rewriter(nn.Module):
         """Read words of [time, sentence], and predict the one after each. An output's first word is END."""
         steps = [progress.cursor]
         for row in written:
-            steps.append(steps[-1].after(row, source.words))
+            steps.append(steps[-1].after(row, source.words, self.pointer.looks))
         cursor = Cursor(
             torch.stack([one.place for one in steps[1:]]), torch.stack([one.misses for one in steps[1:]])
         )
@@ -159,7 +159,7 @@ class Rewriter(nn.Module):
         return words.masked_fill(words >= self.size, UNKNOWN)
 
     def _embed(self, words: Tensor, style: int, start: int) -> Tensor:
-        vectors = self.embedding(self._known(words)) + 0.5 * self.style_embedding(words.new_tensor(style))
+        vectors = self.embedding(self._known(words)) + 0.5 * self.style_embedding(words.new_full((), style))
         return self.dropout.forward(vectors + 0.5 * positions(start, vectors))
 
     def _tensors(self, sentences: Sentences) -> tuple[Tensor, Tensor]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +13,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from f2s.errors import UserError
-from f2s.files import check_output_folder, locked
-from f2s.rerank.device import choose_device, using_threads
+from f2s.files import locked
+from f2s.folders import Folder
+from f2s.rerank.device import choose_device, running_on
 from f2s.rerank.sentences import Sentences
 from f2s.rerank.training import Batches, Examples, Plan, Trainer
-from f2s.restyle.folder import MANIFEST, Manifest
+from f2s.restyle.folder import REWRITING_MODEL
 from f2s.restyle.settings import NetworkSettings
 
 
@@ -48,31 +48,14 @@ class Run:
         return np.random.default_rng([self.settings.seed, update])
 
 
-def check_destination(out: Path, inputs: Sequence[Path]) -> None:
-    """Refuse a folder in which something other than an earlier model would be lost."""
-    check_output_folder(out, MANIFEST)
-    for path in inputs:
-        if path.resolve().is_relative_to(out.resolve()):
-            raise UserError(f"the model would replace {path}: move it, or name another --out")
-    if (out / MANIFEST).exists():
-        parts = {MANIFEST, ".DS_Store", *Manifest.read(out).files}
-        for path in out.rglob("*"):
-            if path.is_file() and path.relative_to(out).as_posix() not in parts:
-                raise UserError(f"{path} is not part of a model, and would be lost with this one: move it")
-
-
 @contextmanager
 def running(out: Path, settings: NetworkSettings, threads: int, *data: object) -> Iterator[Run]:
     """Until the block ends, a folder beside `out` holds checkpoints for these settings and data."""
-    check_destination(out, [])
+    Folder(out, REWRITING_MODEL).check()
     device, out = choose_device(settings.device), out.resolve()
     key = hashlib.sha256(json.dumps([settings.model_dump(), device.type, data]).encode()).hexdigest()[:16]
     work = out.with_name(f".{out.name}.checkpoints")
-    with (
-        locked(out.with_name(f".{out.name}.lock"), out),
-        using_threads(threads),
-        torch.random.fork_rng([device] if device.type == "cuda" else []),
-    ):
+    with locked(out.with_name(f".{out.name}.f2s-lock"), out), running_on(device, threads):
         torch.manual_seed(settings.seed)
         yield Run(settings, device, work / key)
         shutil.rmtree(work / key)
