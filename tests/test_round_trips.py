@@ -24,7 +24,7 @@ trees = st.recursive(
 
 def penn(tree):
     if isinstance(tree, str):
-        return tree + " " * tree.endswith("\\")
+        return tree
     return f"({tree[0]} {' '.join(map(penn, tree[1]))})"
 
 

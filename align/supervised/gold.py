@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from f2s.align.links import Accuracy, Link, check_range, read_links
+from f2s.align.links import Accuracy, Link, check_range, parse_gold, parse_lines
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.evidence import Gatherer, Languages, Texts, parsed_pairs
 from f2s.align.supervised.model import Model
@@ -13,7 +13,7 @@ from f2s.align.supervised.settings import AlignerTrainingSettings
 from f2s.align.supervised.training import Example, fit
 from f2s.errors import UserError, located
 from f2s.syntax.parser import Parser
-from f2s.text.lines import check_parallel, split_tokens
+from f2s.text.lines import check_parallel, read_parallel, split_tokens
 from f2s.workers import Workers
 
 
@@ -24,13 +24,13 @@ class Gold:
 
 
 def read_gold_links(path: Path, texts: Texts, name: object, encoding: str = "utf-8") -> list[list[Link]]:
-    """Refuse links that do not fit the lines of tokens, whose source is the file `name`."""
-    links = list(read_links(path, encoding))
-    check_parallel((name, len(texts[0])), (path, len(links)))
+    """The sure links. Refuse any that do not fit the lines of tokens, whose source is the file `name`."""
+    (written,) = read_parallel(path, encoding=encoding, like=(name, len(texts[0])))
+    links = list(parse_lines(parse_gold, written, path))
     for number, (own, *lines) in enumerate(zip(links, *texts, strict=True), 1):
         with located(path, number):
-            check_range(own, *lines)
-    return links
+            check_range(own.possible, *lines)
+    return [own.sure for own in links]
 
 
 def check_same_text(gold: tuple[object, Sequence[str]], other: tuple[object, Sequence[str]]) -> None:

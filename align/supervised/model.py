@@ -13,8 +13,9 @@ from f2s._native import supervised as native
 from f2s.align.links import Link
 from f2s.align.supervised.evidence import Evidence, Grid, Languages
 from f2s.align.supervised.settings import SupervisedSettings
-from f2s.errors import UserError
+from f2s.errors import UserError, located
 from f2s.files import atomic_path
+from f2s.folders import check_format
 
 FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "ja-en.npz"
@@ -61,27 +62,22 @@ class Model:
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as tables:
                 header = json.loads(tables["header"].tobytes())
-                if header["version"] == FORMAT_VERSION:
-                    first, second = map(str, header["languages"])
-                    rounds = [
-                        [
-                            native.Network(
-                                tables[f"keys{n}.{k}"].tolist(), tables[f"weights{n}.{k}"].tolist()
-                            )
-                            for k in range(size)
-                        ]
-                        for n, size in enumerate(header["networks"])
+                with located(path):
+                    check_format(header["version"], FORMAT_VERSION)
+                first, second = map(str, header["languages"])
+                rounds = [
+                    [
+                        native.Network(tables[f"keys{n}.{k}"].tolist(), tables[f"weights{n}.{k}"].tolist())
+                        for k in range(size)
                     ]
-                    weights = np.asarray_chkfinite(header["search_weights"], float)
-                    return cls((first, second), rounds, weights.reshape(2, native.SEARCH_FEATURES).tolist())
-        except (PermissionError, MemoryError):
+                    for n, size in enumerate(header["networks"])
+                ]
+                weights = np.asarray_chkfinite(header["search_weights"], float)
+                return cls((first, second), rounds, weights.reshape(2, native.SEARCH_FEATURES).tolist())
+        except (PermissionError, MemoryError, UserError):
             raise
         except Exception:  # zipfile, zlib, numpy and json each have several errors for damaged input.
             raise UserError(f"{path} is truncated, or is not a model from f2s train-aligner") from None
-        raise UserError(
-            f"{path} has format version {header['version']}, but this f2s reads version {FORMAT_VERSION}: "
-            "upgrade f2s, or train the aligner again"
-        )
 
 
 def log_odds(probabilities: Grid) -> Grid:

@@ -14,6 +14,7 @@ from f2s.errors import UserError, located
 from f2s.lm.estimate import adopt_lm
 from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Forest
+from f2s.syntax.settings import Binarisation
 from f2s.text.lines import COMPRESSED
 
 Given = Mapping[int, Sequence[str]]
@@ -44,29 +45,30 @@ class Decoded:
 
 
 class Decoder:
-    def __init__(self, rules: Path, lm: Path, settings: SearchSettings = SearchSettings()) -> None:
-        """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary."""
-        self.settings, self._files = settings, (rules.resolve(), lm.resolve())
+    def __init__(
+        self,
+        rules: Path,
+        lm: Path,
+        settings: SearchSettings = SearchSettings(),
+        binarize: Binarisation = "right",
+    ) -> None:
+        """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary.
+
+        `binarize` must be what the rules were extracted with.
+        """
+        self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
         self._model = _load_model(load_rules(rules), lm)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path, Path, SearchSettings]]:
-        return type(self), (*self._files, self.settings)
-
-    def check_weights(self, weights: Weights, name: object) -> None:
-        """A weight for no feature does nothing, so it may well be a slip."""
-        for unused in weights.keys() - self.features:
-            if weights[unused] and (
-                meant := {f for f in self.features if f.lower() == unused.lower()} - weights.keys()
-            ):
-                raise UserError(f"{name}: there is no feature {unused}: did you mean {min(meant)}?")
-        if not any(map(weights.get, self.features)):
-            raise UserError(f"{name}: no feature has a weight: expected some of {', '.join(self.features)}")
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, Path, SearchSettings, Binarisation]]:
+        return type(self), (*self._files, self.settings, self._binarize)
 
     def match(self, forests: Sequence[Forest], given: Sequence[Given] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
+        if self._binarize == "rightrp":
+            forests = [forest.binarised(raise_punctuation=True) for forest in forests]
         return self._model.match(forests, given or [{}] * len(forests))
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -19,13 +20,20 @@ INITIAL_WEIGHTS: Weights = {
 
 MAX_LIST_FEATURES = 1000
 
-# The text may hold ||| as a word, so the columns are counted from both ends.
+# The text may hold ||| as a word, so the columns after it are known by their contents. Further ones are
+# passed over: Travatar's -nbest_tree, and Moses's segmentation and word alignment.
 _NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _START = r" *+(?P<id>[0-9]{1,9}) \|\|\| ?(?P<text>.*?) \|\|\| "
 _TRAVATAR = re.compile(
     rf"{_START}{_NUMBER} \|\|\|(?P<features>(?: ++[^ ]+={_NUMBER}(?![^ ]))*+) *", re.DOTALL
 )
-_MOSES = re.compile(rf"{_START}(?P<features>[^|=]+=[^|]*) \|\|\| {_NUMBER}(?: \|\|\|[-\d ]*)? *", re.DOTALL)
+_WITH_TREE = re.compile(rf"{_TRAVATAR.pattern} \|\|\|.*", re.DOTALL)
+_NAMED = re.compile(r" +\D")
+_MOSES = re.compile(
+    rf"{_START}(?P<features>[^|=]+= ++[-+.\d][^|]*) \|\|\| {_NUMBER}"
+    r"(?: ++\|\|\|(?: ++\d[-=\d]*+)*+){0,2} *",
+    re.DOTALL,
+)
 
 
 def read_weights(path: Path) -> dict[str, float]:
@@ -48,6 +56,17 @@ def parse_weights(lines: Iterable[tuple[int, str]], path: Path) -> dict[str, flo
     if not any(weights.values()):
         raise UserError(f"{path}: the weights are all zero")
     return weights
+
+
+def check_weights(weights: Weights, features: Collection[str], name: object) -> None:
+    """Refuse a weight for no feature, which would do nothing. A table or a list may lack a standard one."""
+    for unused in sorted(weights.keys() - {*features, *INITIAL_WEIGHTS}):
+        if weights[unused]:
+            meant = get_close_matches(unused.lower(), features, 1)
+            hint = f"did you mean {meant[0]}?" if meant else f"expected some of {', '.join(features)}"
+            raise UserError(f"{name}: there is no feature {unused}: {hint}")
+    if not any(map(weights.get, features)):
+        raise UserError(f"{name}: no feature has a weight: expected some of {', '.join(features)}")
 
 
 def write_weights(path: Path | None, weights: Weights) -> None:
@@ -100,10 +119,13 @@ def read_nbest(path: Path | None, encoding: str = "utf-8") -> Iterator[NBestList
 
 
 def _parse_line(line: str) -> tuple[int, list[str], dict[str, float]]:
-    if match := _TRAVATAR.fullmatch(line):
+    travatar = _TRAVATAR.fullmatch(line) or _WITH_TREE.fullmatch(line)
+    # Moses's last columns can pass for Travatar's features. Those begin with a name, not a digit.
+    moses = None if travatar and _NAMED.match(travatar["features"]) else _MOSES.fullmatch(line)
+    if match := None if moses else travatar:
         pairs = (feature.rpartition("=") for feature in split_tokens(match["features"]))
         features = {name: _finite(value) for name, _, value in pairs}
-    elif match := _MOSES.fullmatch(line):
+    elif match := moses:
         features = {}
         for name, text in re.findall(r"(?<!\S)(\S+)=((?: ++[^\s=]++(?!\S))*)", match["features"]):
             values = [_finite(value) for value in text.split()]

@@ -1,7 +1,7 @@
 """N-best lists, as arrays and as Travatar or Moses files."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,12 @@ class NBestList:
             self.words[token] for token in self.tokens[self.offsets[index] : self.offsets[index + 1]].tolist()
         ]
 
+    def first(self, count: int) -> "NBestList":
+        offsets = self.offsets[: count + 1]
+        return replace(
+            self, tokens=self.tokens[: offsets[-1]], offsets=offsets, features=self.features[:count]
+        )
+
     def scores(self, weights: Weights) -> NDArray[np.float64]:
         """A feature with no weight counts for nothing."""
         vector: NDArray[np.float64] = np.array([weights.get(name, 0.0) for name in self.names])
@@ -72,6 +78,15 @@ class Ranking:
             return self
         return Ranking(
             self.ranks[kept], self.scores[kept], {k: values[kept] for k, values in self.added.items()}
+        )
+
+    def followed_by(self, other: "Ranking") -> "Ranking":
+        """The best of this one, and then those of the other that score no better."""
+        rest = (other.ranks != self.ranks[0]) & (other.scores <= self.scores[0])
+        return Ranking(
+            np.append(self.ranks[0], other.ranks[rest]),
+            np.append(self.scores[0], other.scores[rest]),
+            {name: np.append(values[0], other.added[name][rest]) for name, values in self.added.items()},
         )
 
     def features(self, at: int, nbest: NBestList) -> dict[str, float]:

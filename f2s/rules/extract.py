@@ -35,12 +35,13 @@ def extract_rules(
     """
     total = count_parallel_lines(trees, target, *alignments, encoding=encoding)
     penn, words, *links = (read_lines(path, encoding) for path in (trees, target, *alignments))
-    numbered = zip(range(1, total + 1), penn, words, zip(*links, strict=True), strict=True)
+    numbered = zip(range(1, total + 1), penn, words, zip(*links, strict=False), strict=False)
     rows = progress(numbered, "Extracting rules", total)
     count = partial(
         RuleShard,
         trees_name=os.fsencode(trees),
         links_names=list(map(os.fsencode, alignments)),
+        raise_punctuation=settings.binarize == "rightrp",
         **settings.model_dump(include={"compose", "variables", "words"}),
     )
     scorer, here = RuleScorer(), workers.local()

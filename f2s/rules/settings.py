@@ -2,9 +2,12 @@ from pydantic import Field
 
 from f2s._native.rules import MAX_VARIABLES
 from f2s.settings import Settings
+from f2s.syntax.settings import Binarisation
 
 
 class RuleSettings(Settings):
+    binarize: Binarisation = "right"
+    """How trees are binarised, also in decoding: right, or rightrp, which raises final punctuation."""
     compose: int = Field(default=5, ge=1, le=10)
     """The most minimal rules that are composed into one."""
     variables: int = Field(default=2, ge=1, le=MAX_VARIABLES)

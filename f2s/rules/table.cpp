@@ -66,7 +66,7 @@ class ArrayWriter {
   }
   void close() {
     file_.close();
-    if (!file_) throw UserError(std::string("cannot write the rule table: ") + std::strerror(errno));
+    if (!file_) throw_errno(errno);
   }
 
  private:
@@ -162,9 +162,10 @@ RuleTable::RuleTable(const std::string& path) : path_(path) {
   const size_t size = file < 0 ? 0 : lseek(file, 0, SEEK_END);
   void* const map =
       file < 0 ? MAP_FAILED : mmap(nullptr, std::max<size_t>(size, 1), PROT_READ, MAP_SHARED, file, 0);
-  const std::string reason = std::strerror(errno);
+  const int reason = errno;
   close(file);
-  if (map == MAP_FAILED) throw UserError("cannot read " + path + ": " + reason);
+  if (map == MAP_FAILED && reason == ENOMEM) throw_errno(reason);
+  if (map == MAP_FAILED) throw UserError("cannot read " + path + ": " + std::strerror(reason));
   map_.reset(static_cast<const char*>(map), [=](const char*) { munmap(map, std::max<size_t>(size, 1)); });
 
   size_t at = 0;

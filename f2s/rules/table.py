@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from f2s._native.rules import RuleTable, TableBuilder
 from f2s.errors import UserError, located
-from f2s.files import atomic_path
+from f2s.files import atomic_path, writing_to
 from f2s.progress import progress
 from f2s.text.lines import read_lines, write_lines
 
@@ -65,7 +65,7 @@ def rule_lines(table: RuleTable) -> Iterator[str]:
 
 
 def _mapped(rules: TableBuilder) -> RuleTable:
-    with TemporaryDirectory() as folder:  # The memory map outlives the file's name.
+    with TemporaryDirectory() as folder, writing_to(folder):  # The map outlives the file's name.
         path = os.fsencode(Path(folder) / "rules")
         rules.write(path)
         return RuleTable(path)

@@ -31,7 +31,8 @@ class BerkeleyLexicon:
         self._keys = {key: number for number, key in enumerate(keys)}
 
     def mixture(self, word: str, is_first: bool) -> Mixture:
-        for key in (word, _BRACKETS.get(word), self._unknown_class(word, is_first), "UNK"):
+        escaped = word.replace("/", "\\/").replace("*", "\\*")
+        for key in (word, _BRACKETS.get(word), escaped, self._unknown_class(word, is_first), "UNK"):
             if key in self._keys:
                 return [(self._keys[key], 1)]
         return []
@@ -58,6 +59,11 @@ class BerkeleyLexicon:
 
 def is_egret_grammar(folder: Path) -> bool:
     return _find(folder, "level0.grammar").is_file()
+
+
+def egret_files(folder: Path) -> list[Path]:
+    """Those of a folder that belong to the grammar."""
+    return sorted(path for kind in ("grammar", "lexicon") for path in folder.glob(f"level[0-9]*.{kind}*"))
 
 
 def load_egret_grammar(folder: Path) -> Grammar:

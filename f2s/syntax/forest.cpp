@@ -4,6 +4,9 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
+
+#include "f2s/native/error.hpp"
 
 namespace f2s {
 
@@ -78,12 +81,52 @@ Forest best_tree(const Forest& forest) {
   return tree;
 }
 
-Forest binarise(Forest forest) {
+namespace {
+
+constexpr size_t kMaxFlatEdges = 500'000;
+
+// Undoes right binarisation, which the forests of our parser come with.
+Forest flatten(Forest forest) {
+  size_t total = 0;
+  for (Forest::Node& node : forest.nodes) {
+    const std::string primed = node.label.back() == '\'' ? node.label : node.label + "'";
+    for (Forest::Edge& edge : std::exchange(node.edges, {})) {
+      const Forest::Node& last = forest.nodes[edge.tails.back()];
+      if (last.edges.empty() || last.label != primed) {
+        node.edges.push_back(std::move(edge));
+        continue;
+      }
+      if ((total += last.edges.size()) > kMaxFlatEdges)
+        throw UserError("the forest is too large to binarise anew with rightrp: give a smaller one");
+      edge.tails.pop_back();
+      for (const Forest::Edge& rest : last.edges) {
+        Forest::Edge& flat = node.edges.emplace_back(edge);
+        flat.tails.insert(flat.tails.end(), rest.tails.begin(), rest.tails.end());
+        flat.score += rest.score;
+      }
+    }
+  }
+  forest.trim();
+  return forest;
+}
+
+bool is_punctuation(const std::string& label) {
+  return label == "." || label == "," || label == "$." || label == "$,";
+}
+
+}  // namespace
+
+Forest binarise(Forest forest, bool raise_punctuation) {
+  if (raise_punctuation) forest = flatten(std::move(forest));
   Forest result(forest.words());
   result.nodes.reserve(forest.nodes.size() + forest.length);
   result.fallback = forest.fallback;
   std::vector<int> renumbered(forest.nodes.size());
   std::map<std::tuple<std::string, int, int>, int> added;  // By label and tails, so that edges share them.
+  const auto is_raised = [&](int node) {
+    return raise_punctuation && is_punctuation(result.nodes[node].label);
+  };
+  std::vector<bool> from_end;
   for (int node = 0; node < int(forest.nodes.size()); ++node) {
     if (forest.is_word(node)) {
       renumbered[node] = node;
@@ -94,13 +137,21 @@ Forest binarise(Forest forest) {
     for (Forest::Edge& edge : edges) {
       std::vector<int>& tails = edge.tails;
       for (int& tail : tails) tail = renumbered[tail];
-      while (tails.size() > 2) {
-        const int left = tails.end()[-2], right = tails.back();
+      if (tails.size() <= 2) continue;
+      // Take tails off either end until two are left, and then put them back, each under a new node.
+      int first = 0, last = tails.size() - 1;
+      while (last - first > 1) {
+        from_end.push_back(is_raised(tails[last]) && !is_raised(tails[first]));
+        from_end.back() ? --last : ++first;
+      }
+      int left = tails[first], right = tails[last];
+      for (; !from_end.empty(); from_end.pop_back()) {
         const auto [entry, is_new] = added.try_emplace({label, left, right});
         if (is_new) entry->second = result.add(label + "'", {{{left, right}}});
-        tails.pop_back();
-        tails.back() = entry->second;
+        left = from_end.back() ? entry->second : tails[--first];
+        right = from_end.back() ? tails[++last] : entry->second;
       }
+      tails = {left, right};
     }
     renumbered[node] = result.add(label, std::move(edges));
   }

@@ -63,6 +63,7 @@ Forest fallback_tree(const std::vector<std::string>& words);
 Forest best_tree(const Forest& forest);
 
 // Splits each edge with more than two tails from the right. A new node has its parent's label and a prime.
-Forest binarise(Forest forest);
+// With `raise_punctuation`, which is Travatar's rightrp, a final comma or full stop is split off first.
+Forest binarise(Forest forest, bool raise_punctuation = false);
 
 }  // namespace f2s

@@ -12,7 +12,7 @@ static const Submodule submodule("forest", [](py::module_& module) {
       .def("to_penn", &write_penn)
       .def("to_egret", &write_egret)
       .def("best_tree", &best_tree)
-      .def("binarised", &binarise)
+      .def("binarised", &binarise, "raise_punctuation"_a = false)
       .def(
           "with_words",
           [](Forest forest, const std::vector<std::string>& words) {

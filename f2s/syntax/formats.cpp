@@ -19,6 +19,11 @@ bool names_bracket(std::string_view text, size_t at) {
   return name == "LRB" || name == "RRB";
 }
 
+// Whether text[at] is the backslash of \/ or \*, as the Penn Treebank spells a slash and an asterisk.
+bool escapes_next(std::string_view text, size_t at) {
+  return text[at] == '\\' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*');
+}
+
 // Labels stay as the treebank spells them, so only real brackets need hiding.
 std::string escape_label(const std::string& label) {
   return label.find_first_of("()") == label.npos ? label : escape_brackets(label);
@@ -41,7 +46,6 @@ std::vector<std::string_view> penn_tokens(std::string_view line) {
 void write_subtree(const Forest& tree, int node, std::string& out) {
   if (tree.is_word(node)) {
     out += escape_brackets(tree.nodes[node].label);
-    if (out.back() == '\\') out += ' ';  // Some readers take \) for an escaped bracket.
     return;
   }
   out += '(' + escape_label(tree.nodes[node].label);
@@ -155,7 +159,7 @@ std::string escape_brackets(std::string_view text) {
       escaped += "-RRB-";
     } else {
       escaped += text[i];
-      if (names_bracket(text, i)) escaped += '\\';
+      if (names_bracket(text, i) || escapes_next(text, i)) escaped += '\\';
     }
   }
   return escaped;
@@ -167,7 +171,7 @@ std::string unescape_brackets(std::string_view text) {
     if (const std::string_view five = text.substr(i, 5); five == "-LRB-" || five == "-RRB-") {
       plain += five[1] == 'L' ? '(' : ')';
       i += 4;
-    } else {
+    } else if (!escapes_next(text, i)) {
       plain += text[i];
       if (names_bracket(text, i) && text[i + 1] == '\\') ++i;
     }

@@ -1,6 +1,7 @@
 // Penn trees and Egret forests as text. Readers throw UserError, and Python adds the file and line.
 //
 // In words and labels, ( and ) are written -LRB- and -RRB-, and a literal -LRB gains a backslash: -\LRB.
+// As in the Penn Treebank, \/ and \* are read as / and *. So a literal \/ gains a backslash too.
 #pragma once
 
 #include <string>

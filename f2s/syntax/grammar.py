@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from f2s._native import parser as native
 from f2s.errors import UserError
-from f2s.files import atomic_path
+from f2s.folders import Folder, Kind, check_format
 from f2s.syntax.lexicon import Lexicon, SignatureLexicon
 
 Floats = NDArray[np.float32]
@@ -22,6 +22,7 @@ ROOT = "ROOT"
 NO_CHILD = -1
 GRAMMAR_FILE = "grammar.npz"
 FORMAT_VERSION = 1
+GRAMMAR = Kind("a grammar", "f2s train-parser", ".f2s-grammar", (GRAMMAR_FILE,))
 
 # The file holds weights as natural logarithms, in steps of 1/16. The lowest value stands for zero.
 _STEPS = 16
@@ -115,8 +116,8 @@ def save_grammar(grammar: Grammar, folder: Path, notes: Mapping[str, object]) ->
         tables[f"rows{number}"] = level.rows
         tables[f"weights{number}"] = _to_logs(level.weights)
         tables[f"lexicon{number}"] = (_to_logs(level.lexicon) + _COARSE // 2) // _COARSE * _COARSE
-    with atomic_path(folder / GRAMMAR_FILE) as partial:
-        np.savez_compressed(partial, **tables)  # type: ignore[arg-type]
+    with Folder(folder, GRAMMAR).writing(folder) as new:
+        np.savez_compressed(new / GRAMMAR_FILE, **tables)  # type: ignore[arg-type]
 
 
 def load_grammar(folder: Path) -> Grammar:
@@ -124,11 +125,7 @@ def load_grammar(folder: Path) -> Grammar:
     try:
         with (folder / GRAMMAR_FILE).open("rb") as file, np.load(file, allow_pickle=False) as tables:
             header = json.loads(tables["header"].tobytes())
-            if header["version"] != FORMAT_VERSION:
-                raise UserError(
-                    f"the grammar has format version {header['version']}, but this f2s reads version "
-                    f"{FORMAT_VERSION}: upgrade f2s, or train the grammar again"
-                )
+            check_format(header["version"], FORMAT_VERSION)
             sizes = tables["key_sizes"].astype(np.int32)
             return Grammar(
                 [str(label) for label in header["labels"]],

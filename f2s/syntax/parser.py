@@ -8,7 +8,7 @@ from typing import Self
 
 from f2s._native import parser as native
 from f2s.errors import UserError, located
-from f2s.syntax.egret import is_egret_grammar, load_egret_grammar
+from f2s.syntax.egret import egret_files, is_egret_grammar, load_egret_grammar
 from f2s.syntax.forests import Forest
 from f2s.syntax.grammar import GRAMMAR_FILE, Grammar, load_grammar
 from f2s.syntax.settings import ParseSettings
@@ -28,6 +28,10 @@ def grammar_folder(lang: str) -> Path:
     if lang not in languages:
         raise UserError(f"no grammar for the language {lang!r}: expected one of {', '.join(languages)}")
     return _GRAMMARS / lang
+
+
+def grammar_files(folder: Path) -> list[Path]:
+    return egret_files(folder) if is_egret_grammar(folder) else [folder / GRAMMAR_FILE]
 
 
 class Parser:

@@ -8,7 +8,8 @@ from f2s.syntax.tree import Tree, punctuation_tag
 from f2s.text.punctuation import CLITICS
 from f2s.text.tokenizer import Tokenizer
 
-_FUNCTION_TAGS = re.compile(r"(?<=.)[-=].*")
+_FUNCTION_TAGS = re.compile(r"(?<=.)[-=|].*")
+"""Also the second of two labels between which the annotators could not decide, as in ADVP|PRT."""
 _WRAPPERS = {"ROOT", "TOP", "CAPTION", "HEADING", "TITLE", "CIT"}
 _PHRASES = {"EQUA": "X", "RS": "X"} | dict.fromkeys(_WRAPPERS, "FRAG")
 _TAGS = {

@@ -1,8 +1,12 @@
 """Settings for parsing and for training grammars."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from f2s.settings import Settings
+
+Binarisation = Literal["right", "rightrp"]
 
 
 class ParseSettings(Settings):

@@ -70,7 +70,7 @@ class Tree:
 
 
 def _escaped(word: str) -> str:
-    if "(" in word or ")" in word or "RB" in word:
+    if "(" in word or ")" in word or "RB" in word or "\\" in word:
         return Forest.flat([word]).to_egret()  # With no edges, that is just the word as files spell it.
     return word
 

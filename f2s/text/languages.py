@@ -17,6 +17,9 @@ CJK_LETTER = regex.compile(f"[{CJK}]")
 _HAS_KANA = regex.compile(f"[{KANA}]")
 _HAN = regex.compile(r"\p{Han}")
 _LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
+_LATIN, _OTHER_LETTER = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}\p{Greek}]")
+_PROSE_WORD = regex.compile(r"(?<!\S)(?:\p{Ll}{2,}|[^\P{L}\p{Latin}]+)(?!\S)")
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
 _ENOUGH_LINES = 3
 
 
@@ -35,6 +38,17 @@ def check_script(sample_lines: Iterable[str], lang: str, name: object) -> None:
             f"{name} should be {_NAMES[lang]} ({lang}) but looks like {found}: "
             "check the languages, and that source and target are not swapped"
         )
+
+
+def is_other_language(line: str, lang: str) -> bool:
+    """Whether one line is plainly in another script than that of `lang`. Names and code are no evidence."""
+    if lang == "en":
+        return not line.isascii() and len(_OTHER_LETTER.findall(line)) > len(_LATIN.findall(line)) + 2
+    if not CJK_LETTER.search(line):
+        return len(_PROSE_WORD.findall(line)) >= 4
+    if lang == "zh":
+        return 4 * len(_HIRAGANA.findall(line)) > len(_HAN.findall(line)) + 4
+    return not _HAS_KANA.search(line) and len(_HAN.findall(line)) >= 6 and _is_unlike_japanese(line)
 
 
 def _possible_languages(lines: list[str]) -> tuple[str, ...]:

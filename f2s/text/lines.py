@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, TypeVar
 
 from f2s.errors import UserError
-from f2s.files import atomic_path
+from f2s.files import atomic_path, writing_to
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ def unreadable(name: object) -> Iterator[None]:
 def open_output(path: Path | None) -> Iterator[IO[str]]:
     """Open a UTF-8 file that appears only when whole, compressed if so named. None is standard output."""
     if path is None:
-        with _open(None, "wb", "utf-8") as file:
+        with writing_to("standard output"), _open(None, "wb", "utf-8") as file:
             yield file
     else:
         with atomic_path(path) as temporary, _open(temporary, "ab", "utf-8") as file:
@@ -106,11 +106,36 @@ def write_lines(path: Path | None, lines: Iterable[str]) -> None:
             file.write(line + "\n")
 
 
-def count_parallel_lines(*paths: Path, encoding: str = "utf-8") -> int:
-    """The number of lines in files that must match line for line."""
-    counts = [sum(1 for _ in read_lines(path, encoding)) for path in paths]
-    check_parallel(*zip(paths, counts, strict=True))
-    return counts[0]
+def read_parallel(
+    *paths: Path, encoding: str = "utf-8", like: tuple[object, int] | None = None
+) -> list[list[str]]:
+    """The lines of files that must match line for line, and must match the name and size `like`."""
+    texts = [list(read_lines(path, encoding)) for path in paths]
+    size = _common_size(zip(paths, texts, strict=True), like)
+    return [lines[:size] for lines in texts]
+
+
+def count_parallel_lines(
+    *paths: Path, encoding: str = "utf-8", like: tuple[object, int] | None = None
+) -> int:
+    """How many lines `read_parallel` would give, without holding them."""
+    return _common_size(((path, read_lines(path, encoding)) for path in paths), like)
+
+
+def _common_size(files: Iterable[tuple[object, Iterable[str]]], like: tuple[object, int] | None) -> int:
+    """Editors leave blank lines at a file's end. Those past the end of the shortest file do not count."""
+    sizes = [(*like, like[1])] if like else []
+    for name, lines in files:
+        number = filled = 0
+        for number, line in enumerate(lines, 1):
+            filled = number if line and not line.isspace() else filled
+        sizes.append((name, number, filled))
+    shortest = min(total for _, total, _ in sizes)
+    if any(filled > shortest for _, _, filled in sizes):
+        check_parallel(
+            *((name, total) for name, total, filled in sizes if total == shortest or filled > shortest)
+        )
+    return shortest
 
 
 def check_parallel(*files: tuple[object, int]) -> None:

@@ -1,5 +1,6 @@
 """MeCab and jieba, loaded once and only when needed."""
 
+import os
 import shlex
 import threading
 import warnings
@@ -10,6 +11,7 @@ from typing import Any
 
 import regex
 
+from f2s.errors import UserError
 from f2s.text.languages import CJK
 from f2s.text.lines import batched
 from f2s.text.normalise import normalise
@@ -105,7 +107,14 @@ def _load_mecab() -> Any:
 
     # Name the dictionary, or fugashi would prefer the full UniDic where that is installed.
     folder = Path(unidic_lite.DICDIR)
-    return fugashi.GenericTagger(shlex.join(["-Owakati", "-r", str(folder / "mecabrc"), "-d", str(folder)]))
+    try:
+        return fugashi.GenericTagger(
+            shlex.join(["-Owakati", "-r", str(folder / "mecabrc"), "-d", str(folder)])
+        )
+    except RuntimeError:
+        if all(os.access(folder / name, os.R_OK) for name in ("sys.dic", "matrix.bin")):
+            raise MemoryError from None  # MeCab says "no such file" of one that it cannot map.
+        raise UserError(f"MeCab cannot read its dictionary in {folder}: install unidic-lite again") from None
 
 
 def segment_chinese(pieces: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Two columns of terms from a TSV or CSV file, as typed or as a spreadsheet saves it."""
 
 import csv
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -8,11 +9,19 @@ from typing import NamedTuple
 import regex
 
 from f2s.errors import UserError
+from f2s.text.languages import CJK_LETTER
+
+logger = logging.getLogger(__name__)
 
 _HEAD = 20
 """How many rows are looked at to find the separator and the header."""
 
 _SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon"}
+_DECLARATION = regex.compile(r'"?(?i:sep)=([^\w"])"?[\t ,;]*')
+"""A first line by which Excel is told the separator."""
+_SPREADSHEET_ERROR = regex.compile(
+    r"#(?:N/A|NAME\?|(?:VALUE|REF|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)|Err:5\d\d"
+)
 _ODD_SPACE = regex.compile(r"[\xa0\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LABELS = {
     "ja": "ja jp jpn japanese 日本語 和文 日语 日文",
@@ -39,7 +48,9 @@ class Table(NamedTuple):
 
 def read_table(lines: Sequence[str], name: object, src: str, trg: str) -> Table:
     """Read the lines of the file `name`. A header may label its columns with the languages src and trg."""
-    separator = _find_separator(lines, name)
+    declared = next(filter(None, map(_DECLARATION.fullmatch, lines[:1])), None)
+    lines = ["" if (declared and not at) or _is_comment(line) else line for at, line in enumerate(lines)]
+    separator = declared[1] if declared else _find_separator(lines, name)
     rows = _without_empty_cells(list(_split(lines, separator, name)))
     columns, width = None, 2
     if header := next((row for row in rows[:_HEAD] if _is_header(row.cells)), None):
@@ -52,16 +63,36 @@ def read_table(lines: Sequence[str], name: object, src: str, trg: str) -> Table:
                 f"{name}, line {header.line}: cannot tell which two of the {width} columns to use: "
                 f"head them {src!r} and {trg!r}"
             )
-    pairs = []
+    pairs, between = [], _SEPARATORS.get(separator, separator)
     for row in rows:
         pair = [row.cells[column] for column in columns or (0, 1) if column < len(row.cells)]
+        if error := next(filter(_SPREADSHEET_ERROR.fullmatch, pair), None):
+            logger.warning("%s, line %d: left out, as %s is no term", name, row.line, error)
+            continue
         if len(pair) < 2 or not all(pair) or len(row.cells) > width or _has_break(pair):
             raise UserError(
-                f"{name}, line {row.line}: expected a source term, {_SEPARATORS[separator]} and a target "
+                f"{name}, line {row.line}: expected a source term, {between} and a target "
                 f"term, but found {_describe_fault(row, width, could_be_title=row is rows[0] and not header)}"
             )
         pairs.append(Row(row.line, pair))
     return Table(pairs, columns is not None)
+
+
+def as_text(cell: str) -> str:
+    """For a file that a spreadsheet may open: an apostrophe keeps the cell from being run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+
+
+def _is_comment(line: str) -> bool:
+    """A term may start with # too, as #include does. Then a separator and its translation follow."""
+    if not line.lstrip(" ").startswith("#") or "\t" in line.strip():
+        return False
+    text = line.strip().rstrip(",;")  # A spreadsheet fills the row up.
+    cells = regex.split("[,;]", text)
+    if len(cells) == 1:
+        return True
+    is_pair = len({bool(CJK_LETTER.search(cell)) for cell in cells}) > 1
+    return not (is_pair or _is_header(cells)) and text.lstrip("#")[:1] == " "
 
 
 def _find_separator(lines: Sequence[str], name: object) -> str:

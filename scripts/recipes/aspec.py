@@ -2,9 +2,11 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 
 from f2s.errors import UserError
@@ -15,10 +17,10 @@ from f2s.text.lines import read_lines, write_lines
 # For each language beside Japanese: its folder, its training files, and the columns before the text in those
 # and in dev and test.
 PARTS = {"en": ("ASPEC-JE", ["train-1", "train-2", "train-3"], 3, 2), "zh": ("ASPEC-JC", ["train"], 1, 1)}
-BEST_ENGLISH_PAIRS = 2_000_000
+MOST_PAIRS, LEAST_SCORE = 2_000_000, 0.05
 
 
-def read_pairs(paths: list[Path], skipped: int) -> Iterator[tuple[str, str]]:
+def read_rows(paths: list[Path], skipped: int) -> Iterator[list[str]]:
     for path in paths:
         for number, line in enumerate(read_lines(path), 1):
             columns = line.split(" ||| ", skipped + 1)
@@ -26,22 +28,37 @@ def read_pairs(paths: list[Path], skipped: int) -> Iterator[tuple[str, str]]:
                 raise UserError(
                     f"{path}, line {number}: expected {skipped + 2} columns with ||| between them"
                 )
-            yield columns[-2], columns[-1]
+            yield columns
 
 
-def unpack(aspec: Path, other: str, data: Path, sets: tuple[str, ...]) -> None:
+def repair_english(text: str) -> str:
+    """ASPEC lacks spaces after punctuation, and has the hyphen U+2010."""
+    return re.sub(r"(?<=[,):;])(?=[a-zA-Z])", " ", text).replace("\u2010", "-")
+
+
+def unpack(aspec: Path, other: str, data: Path, sets: tuple[str, ...]) -> int:
+    """Return how many pairs, from the start of the training data, are good enough for rules."""
     folder, training, training_columns, columns = PARTS[other]
-    for name in sets:
-        files = [aspec / folder / name / f"{stem}.txt" for stem in (training if name == "train" else [name])]
-        pairs = read_pairs(files, training_columns if name == "train" else columns)
-        Sides(data / f"{other}-{name}.ja", data / f"{other}-{name}.{other}").write(pairs)
+    files = {
+        name: [aspec / folder / name / f"{stem}.txt" for stem in (training if name == "train" else [name])]
+        for name in sets
+    }
+    repair = repair_english if other == "en" else str
+    for name, paths in files.items():
+        rows = read_rows(paths, training_columns if name == "train" else columns)
+        sides = Sides(data / f"{other}-{name}.ja", data / f"{other}-{name}.{other}")
+        sides.write((row[-2], repair(row[-1])) for row in rows)
+    # ASPEC-JE is sorted by its first column, the score of the sentences' alignment.
+    rows = islice(read_rows(files["train"], training_columns), MOST_PAIRS)
+    return sum(1 for _ in takewhile(lambda row: other != "en" or float(row[0]) >= LEAST_SCORE, rows))
 
 
-def configuration(src: str, trg: str, other: str) -> Iterator[str]:
+def configuration(src: str, trg: str, other: str, pairs: int) -> Iterator[str]:
     settings = {"src": src, "trg": trg, "dev": f"{other}-dev", "test": f"{other}-test", "out": ".."}
-    # ASPEC-JE is sorted by the quality of its pairs. The language model takes all Japanese, from both parts.
-    limit = {"limit": BEST_ENGLISH_PAIRS} if other == "en" else {}
-    corpora: list[dict[str, object]] = [{"pairs": f"{other}-train", "use": ["rules", "neural"], **limit}]
+    # The language model takes all the text: for Japanese, from both parts.
+    corpora: list[dict[str, object]] = [
+        {"pairs": f"{other}-train", "use": ["rules", "neural"], "limit": pairs}
+    ]
     corpora += [
         {"text": f"{part}-train.{trg}", "use": ["lm"]} for part in (PARTS if trg == "ja" else [other])
     ]
@@ -59,10 +76,14 @@ def main() -> int:
     src, trg = arguments.pair.split("-")
     other, data = src if trg == "ja" else trg, arguments.out / "data"
 
-    with claim_folder(arguments.out):
-        for part in PARTS if trg == "ja" else [other]:
-            unpack(arguments.aspec, part, data, ("train", "dev", "test") if part == other else ("train",))
-        write_lines(data / "config.toml", configuration(src, trg, other))
+    with claim_folder(arguments.out) as folder, folder.writing() as new:
+        sizes = {
+            part: unpack(
+                arguments.aspec, part, new / "data", ("train", "dev", "test") if part == other else ("train",)
+            )
+            for part in (PARTS if trg == "ja" else [other])
+        }
+        write_lines(new / "data/config.toml", configuration(src, trg, other, sizes[other]))
     return subprocess.call([sys.executable, "-m", "f2s", "train", data / "config.toml", *options])
 
 

@@ -11,6 +11,7 @@ from f2s._native import supervised as native
 from f2s.align.aligner import align_corpus
 from f2s.align.links import accuracy, format_links, read_links
 from f2s.align.supervised.aligner import align_supervised, load_model
+from f2s.align.supervised.gold import read_gold_links
 from f2s.align.supervised.model import SHIPPED_MODEL
 from f2s.align.supervised.projection import overlaps, project
 from f2s.align.supervised.words import describe_words
@@ -131,3 +132,11 @@ def test_mistakes_are_named(f2s, files, tmp_path):
                 ("ja", "en"),
             )
         )
+
+
+def test_possible_gold_links_are_neither_wrong_nor_missed(f2s, tmp_path):
+    (tmp_path / "gold").write_text("0-0 1?1 2p2 3-3\n")
+    (tmp_path / "found").write_text("0-0 1-1 4-4\n")
+    result = f2s("score-links", tmp_path / "found", "--gold", tmp_path / "gold")
+    assert result.stdout == "precision 66.67, recall 50.00, AER 40.00\n"
+    assert read_gold_links(tmp_path / "gold", (["a b c d"], ["a b c d"]), "source") == [[(0, 0), (3, 3)]]

@@ -16,6 +16,8 @@ PARTS = [
     "-",
     "\\",
     "LRB-",
+    "/",
+    "*",
     "|||",
     "=>",
     "[0,1]",
@@ -45,6 +47,27 @@ def test_brackets_are_written_as_other_tools_expect():
 def test_binarisation_goes_from_the_right():
     tree = Forest.from_penn("( (S (A a) (B b) (C c) (D d)))")
     assert tree.binarised().to_penn() == "(ROOT (S (A a) (S' (B b) (S' (C c) (D d)))))"
+
+
+def test_the_treebanks_slash_and_asterisk_are_read_and_a_backslash_needs_no_space():
+    assert Forest.from_penn(r"(S (CD 1\/2) (SYM \*\*) (SYM \) (SYM \ ))").words == ["1/2", "**", "\\", "\\"]
+    assert Forest.flat(["\\", "/"]).to_penn() == r"(ROOT (X (X \) (X /)))"
+
+
+def rightrp(tags):
+    """The contents of a node over these tags, as Travatar's rule gives them from the top down."""
+    if len(tags) <= 2:
+        return " ".join(f"({tag} w)" for tag in tags)
+    if tags[-1] in ".," and tags[0] not in ".,":
+        return f"(S' {rightrp(tags[:-1])}) {rightrp(tags[-1:])}"
+    return f"{rightrp(tags[:1])} (S' {rightrp(tags[1:])})"
+
+
+@given(st.lists(st.sampled_from("AB.,"), min_size=1, max_size=7))
+def test_rightrp_raises_final_punctuation_also_in_a_tree_that_was_binarised(tags):
+    flat = Forest.from_penn("(S {})".format(" ".join(f"({tag} w)" for tag in tags)))
+    for tree in flat, flat.binarised():
+        assert tree.binarised(raise_punctuation=True).to_penn() == f"(S {rightrp(tags)})"
 
 
 def test_egret_scores_are_renormalised_and_cycles_are_cut():

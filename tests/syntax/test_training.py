@@ -134,7 +134,7 @@ def test_a_truncated_or_damaged_file_is_refused(folder):
 
 def test_a_newer_file_is_refused(folder):
     np.savez(folder / GRAMMAR_FILE, header=np.frombuffer(json.dumps({"version": 99}).encode(), np.uint8))
-    with pytest.raises(UserError, match="version 99"):
+    with pytest.raises(UserError, match="format 99 is newer"):
         Parser.load(folder)
 
 

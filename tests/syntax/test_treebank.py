@@ -198,3 +198,9 @@ def test_real_treebanks_are_clean_and_agree_with_the_tokeniser(shared, name):
 
 def test_a_control_character_in_a_japanese_word_is_harmless(convert):
     assert convert(conllu("日\0本/0"), "ja", retokenize=False) == ["(ROOT (名詞 日\0本))"]
+
+
+def test_the_penn_treebanks_escapes_and_undecided_labels(tmp_path):
+    (tmp_path / "trees").write_text(r"( (S (NP-SBJ (CD 1\/2)) (VP (VBD|VBN went) (ADVP|PRT (RB up)))))")
+    (tree,) = read_treebank(tmp_path / "trees", "en", retokenize=False)
+    assert tree.to_penn() == "(ROOT (S (NP (CD 1/2)) (VP (VBD went) (ADVP (RB up)))))"

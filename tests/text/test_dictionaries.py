@@ -98,6 +98,12 @@ def test_a_dictionary_of_other_languages_is_refused(save, text):
         "".join(f'"{source}"\t"{target}"\n' for source, target in TERMS),
         "\n\t\n" + TSV.replace("\n", "\t\t\n\t\t\t\n"),
         "".join(f"\t {source}\u3000\t{target} \n" for source, target in TERMS),
+        "sep=;\n" + TSV.replace("\t", ";"),
+        '\ufeff"sep=|"\r\n' + TSV.replace("\t", "|"),
+        "# Our terms, by hand; do not sort\n#draft\n" + TSV + "# The end\n",
+        "# Our terms, version 2\n# 用語集,\n" + CSV,
+        "# source,target\n" + CSV,
+        TSV + "未定\t#N/A\n#REF!\tlost\n",
         "Source term\tTarget term\n" + TSV,
         "Our terms,\n,\n日本語,English\n" + CSV,
         "Our terms, by hand\n\nja\ten\n" + TSV + "ja\ten\n" + TSV,
@@ -107,6 +113,17 @@ def test_a_dictionary_of_other_languages_is_refused(save, text):
 def test_spreadsheets_give_the_clean_result(save, text):
     assert read_glossary(save(text)) == TERMS
     assert list(read_dictionary(save(text), "ja", "en")) == TERMS
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_a_term_may_start_with_a_hash(save, separator):
+    terms = [("#include", "インクルード"), ("# of items", "項目数")]
+    assert read_glossary(save("".join(separator.join(term) + "\n" for term in terms))) == terms
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff", "\r\n", ",\n", "sep=,\n", "# None yet\n", "source\ttarget\n"])
+def test_an_empty_glossary_has_no_terms(save, text):
+    assert read_glossary(save(text), languages=("ja", "en")) == []
 
 
 def test_a_glossary_keeps_quotes_and_notes(save):

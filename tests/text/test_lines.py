@@ -4,7 +4,15 @@ import lzma
 import pytest
 
 from f2s.errors import UserError
-from f2s.text.lines import MAX_LINE, count_parallel_lines, open_output, read_lines, split_tokens, write_lines
+from f2s.text.lines import (
+    MAX_LINE,
+    count_parallel_lines,
+    open_output,
+    read_lines,
+    read_parallel,
+    split_tokens,
+    write_lines,
+)
 
 
 @pytest.mark.parametrize(
@@ -92,3 +100,14 @@ def test_a_file_with_old_mac_line_ends_is_not_taken_for_one_line(tmp_path):
     (tmp_path / "text").write_bytes(b"one\rtwo\r")
     with pytest.raises(UserError, match="carriage return alone"):
         list(read_lines(tmp_path / "text"))
+
+
+def test_blank_lines_at_the_end_count_only_as_far_as_the_shortest_file(tmp_path):
+    texts = {"a": ["x", ""], "b": ["y", "z", "", " "], "c": ["y", "", "z", ""]}
+    a, b, c = (tmp_path / name for name in texts)
+    for name, lines in texts.items():
+        write_lines(tmp_path / name, lines)
+    assert read_parallel(a, b) == [["x", ""], ["y", "z"]] and count_parallel_lines(b, a) == 2
+    assert read_parallel(b, like=("trees", 3)) == [["y", "z", ""]]
+    with pytest.raises(UserError, match=r"a has 2 lines but .*c has 4"):
+        read_parallel(a, c)
