@@ -79,6 +79,14 @@ class Aligner:
             for of_source, of_target in self._model.posteriors(first, min(first + _BATCH, end)):
                 yield Posteriors(of_source, of_target.T)
 
+    def evidence(self, workers: Workers = Workers()) -> NDArray[np.float64]:
+        """For each pair, the log of how much likelier its two sides are together than apart."""
+        found = workers.map(self._evidence, range(0, self._size, _BATCH))
+        return np.fromiter(chain.from_iterable(found), np.float64)
+
+    def _evidence(self, begin: int) -> list[float]:
+        return self._model.evidence(begin, begin + _BATCH)
+
     def _expect(self, begin: int) -> native.Expectation:
         return self._model.expect(begin, begin + _BATCH)
 

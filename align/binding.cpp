@@ -61,6 +61,7 @@ static const Submodule submodule("align", [](py::module_& module) {
       .def(pickling<Model>())
       .def("start", &Model::start, "hmm"_a)
       .def("expect", &Model::expect, "begin"_a, "end"_a, ReleaseGil())
+      .def("evidence", &Model::evidence, "begin"_a, "end"_a, ReleaseGil())
       .def("absorb", &Model::absorb, "found"_a, ReleaseGil())
       .def("maximise", &Model::maximise, "threads"_a, ReleaseGil())
       .def(

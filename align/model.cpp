@@ -75,7 +75,8 @@ Model::Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
       pieces_(pairs_, pieces, kPieceSmoothing),
       forms_(pairs_, forms, kFormSmoothing),
       links_(pairs_.size()) {
-  pieces_.count(pairs_, [this](size_t n) { return links(n); }, threads);
+  pieces_.count(
+      pairs_, [this](size_t n) { return links(n); }, threads);
 }
 
 SoftLinks Model::links(size_t n) const {
@@ -90,7 +91,7 @@ SoftLinks Model::links(size_t n) const {
   return all;
 }
 
-void Model::infer(size_t n, Worker& worker) const {
+void Model::score(size_t n, Worker& worker) const {
   const Sides<Sentence>& pair = pairs_[n];
   for (const int side : {0, 1}) {
     worker.choices[side].word.reset(pair[side].size(), pair[1 - side].size(), 1);
@@ -102,6 +103,11 @@ void Model::infer(size_t n, Worker& worker) const {
   const SoftLinks own = links(n);
   pieces_.refine(pair, own, worker.choices, worker.scratch);
   if (trained_) forms_.refine(pair, own, worker.choices, worker.scratch);
+}
+
+void Model::infer(size_t n, Worker& worker) const {
+  score(n, worker);
+  if (pairs_[n][0].empty()) return;
   for (const int side : {0, 1}) {
     if (hmm_) {
       soften(worker.choices[side]);
@@ -124,6 +130,24 @@ Sides<JumpCounts> Model::infer(size_t begin, size_t end,
   return worker.counts;
 }
 
+std::vector<float> Model::evidence(size_t begin, size_t end) const {
+  Worker worker;
+  std::vector<float> found;
+  for (size_t n = begin; n < std::min(end, pairs_.size()); ++n) {
+    check_interrupt();
+    score(n, worker);
+    float& total = found.emplace_back();
+    for (const Choices& choices : worker.choices) {
+      const size_t size = choices.word.columns();
+      for (size_t i = 0; i < choices.null.size(); ++i) {
+        const float mean = std::accumulate(choices.word[i], choices.word[i] + size, 0.0f) / size;
+        total += std::log((mean + kNullOdds * choices.null[i]) / (1 + kNullOdds));
+      }
+    }
+  }
+  return found;
+}
+
 Expectation Model::expect(size_t begin, size_t end) const {
   Expectation found{begin};
   found.jumps = infer(begin, end, [&](const Sides<Choices>& posteriors) {
@@ -140,7 +164,8 @@ void Model::absorb(const Expectation& found) {
 void Model::maximise(int threads) {
   trained_ = true;
   for (Lexicon* lexicon : {&pieces_, &forms_})
-    lexicon->count(pairs_, [this](size_t n) { return links(n); }, threads);
+    lexicon->count(
+        pairs_, [this](size_t n) { return links(n); }, threads);
   if (hmm_) jumps_ = {JumpModel(jump_counts_[0]), JumpModel(jump_counts_[1])};
 }
 

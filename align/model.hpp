@@ -43,6 +43,10 @@ class Model {
   Sides<JumpCounts> infer(size_t begin, size_t end,
                           const std::function<void(const Sides<Choices>&)>& use) const;
 
+  // For each pair in a range: the log of how much likelier model 1 finds each side given the other than
+  // alone, added up for the two. What the pair itself taught the model is left out.
+  std::vector<float> evidence(size_t begin, size_t end) const;
+
   template <class Archive>
   void fields(Archive& archive) {
     archive(pairs_, classes_, pieces_, forms_, jumps_, links_, trained_, hmm_);
@@ -52,6 +56,7 @@ class Model {
   struct Worker;
 
   SoftLinks links(size_t n) const;
+  void score(size_t n, Worker& worker) const;
   void infer(size_t n, Worker& worker) const;
 
   Pairs pairs_;

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-import f2s
+from f2s.code import digest_of_code
 from f2s.errors import UserError
 from f2s.files import scratch_folder
 from f2s.workers import Result, Shard, Workers, in_order
@@ -45,7 +45,7 @@ class Cluster(Workers):
             executor = self.client.get_executor(pure=False)
             try:
                 yield from in_order(
-                    executor, partial(_run, f2s.__version__, path, digest), shards, self._ahead
+                    executor, partial(_run, digest_of_code(), path, digest), shards, self._ahead
                 )
             except KilledWorker:
                 raise UserError("a shard has killed several workers: give each more memory") from None
@@ -64,9 +64,11 @@ class Cluster(Workers):
         return 2 * int(sum(self.client.nthreads().values())) + 2
 
 
-def _run(version: str, path: Path, digest: str, shard: Any) -> Any:
-    if version != f2s.__version__:
-        raise UserError(f"a worker has f2s {f2s.__version__}: install {version} there too")
+def _run(code: str, path: Path, digest: str, shard: Any) -> Any:
+    if code != digest_of_code():
+        raise UserError(
+            "a worker has another version of f2s, or of its tokenisers: install the same everywhere"
+        )
     if getattr(_loaded, "digest", None) != digest:
         if not path.exists():
             raise UserError(f"a worker cannot see {path.parents[1]}: put --out on a shared file system")

@@ -1,5 +1,6 @@
-"""Files and folders that appear whole or not at all."""
+"""Files that appear whole or not at all, and the locks and scratch space that this takes."""
 
+import errno
 import os
 import shutil
 import zlib
@@ -12,7 +13,11 @@ from filelock import FileLock, Timeout
 
 from f2s.errors import UserError
 
-_PARTIAL, _IN_USE = ".partial-", ".in-use"
+SCRATCH = f".partial-{'[0-9a-f]' * 8}-{'?' * 8}"
+"""The names of scratch folders: a digest of what is being written, and a random part."""
+
+_IN_USE = ".in-use"
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 def is_stream(path: Path) -> bool:
@@ -22,50 +27,83 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a temporary path of the same name, and move what the block puts there into place if it succeeds.
-
-    The block may make a file or a folder. A folder replaces an existing one, so check first that it is ours.
-    """
+    """Yield a temporary path of the same name, and move the block's file into place if it succeeds."""
     if is_stream(path):
-        yield path
+        with writing_to(path):
+            yield path
         return
     path = path.resolve()
     with scratch_folder(path) as folder:
-        partial = folder / path.name
-        yield partial
-        for file in filter(Path.is_file, (partial, *partial.glob("**/*"))):
-            with file.open("rb") as written:  # Or a power cut could leave the name without the contents.
-                os.fsync(written.fileno())
-        if partial.is_dir() and path.is_dir():
-            path.rename(partial.with_name(path.name + ".old"))
-        partial.replace(path)
+        yield (partial := folder / path.name)
+        flush(partial)
+        replace(partial, path)
+
+
+def flush(path: Path) -> None:
+    """Without this, a power cut could leave a file's name without its contents."""
+    with path.open("rb") as written:
+        os.fsync(written.fileno())
+
+
+def replace(new: Path, path: Path) -> None:
+    """Move a file into place, with the permissions of the one that was there."""
+    with suppress(FileNotFoundError):
+        old = path.stat()
+        with suppress(PermissionError):  # Only root may give a file away, but its group is ours to set.
+            os.chown(new, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+        with suppress(PermissionError):
+            new.chmod(old.st_mode & 0o777)
+    new.replace(path)
+    new.unlink(missing_ok=True)  # It is still there if both were names of one file.
 
 
 @contextmanager
-def scratch_folder(path: Path) -> Iterator[Path]:
-    """A temporary folder beside a file, since the system's own may be small or on another disk."""
-    parent = Path(gettempdir()) if is_stream(path) else path.parent
-    prefix = f"{_PARTIAL}{zlib.crc32(os.fsencode(path.name)):08x}-"
+def scratch_folder(path: Path, parent: Path | None = None) -> Iterator[Path]:
+    """A temporary folder near `path`, since the system's own may be small or on another disk."""
+    parent = parent or (Path(gettempdir()) if is_stream(path) else path.parent)
+    prefix = f".partial-{zlib.crc32(os.fsencode(path.name)):08x}-"
     parent.mkdir(parents=True, exist_ok=True)
-    remove_partial(parent, prefix)
-    with TemporaryDirectory(prefix=prefix, dir=parent) as folder, FileLock(Path(folder, _IN_USE)):
-        yield Path(folder)
+    remove_partial(parent, prefix + "?" * 8)
+    with (
+        writing_to(path),
+        TemporaryDirectory(prefix=prefix, dir=parent) as name,
+        FileLock(Path(name, _IN_USE)),
+    ):
+        yield Path(name)
 
 
-def remove_partial(folder: Path, prefix: str = _PARTIAL) -> None:
+@contextmanager
+def writing_to(path: Path | str) -> Iterator[None]:
+    """Make a full disk's error name a path that the user knows, in place of none or a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        failed = Path(error.filename2 or error.filename or path)
+        scratch = next((parent for parent in failed.parents if parent.match(SCRATCH)), None)
+        if scratch and not Path(path).is_relative_to(scratch):
+            failed = Path(path, *failed.relative_to(scratch).parts[1:])
+        raise OSError(error.errno, error.strerror, str(failed)) from None
+
+
+def remove_partial(folder: Path, names: str = SCRATCH) -> None:
     """Clear away the scratch folders of processes that were killed."""
-    for path in folder.glob(prefix + "*"):
+    for path in folder.glob(names):
         with suppress(OSError):  # A Timeout is one too.
             FileLock(path / _IN_USE).acquire(timeout=0).lock.release()
             shutil.rmtree(path)
 
 
 @contextmanager
-def locked(lock: Path, name: object) -> Iterator[None]:
-    """Refuse to share `name` with another process. The lock ends with the process, however that ends."""
+def locked(lock: Path, name: object, patience: float = 0.5) -> Iterator[None]:
+    """Refuse to share `name` with another process. The lock ends with the process, however that ends.
+
+    The default patience, in seconds, is long enough for `f2s status` to look and let go.
+    """
     lock.parent.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(lock).acquire(timeout=0.5)  # Long enough for `f2s status` to look and let go.
+        held = FileLock(lock).acquire(timeout=patience)
     except Timeout:
         raise UserError(f"another f2s is running in {name}: wait for it, or name another output") from None
     with held:
@@ -84,10 +122,3 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
     for path in (*inputs, Path("/dev/stdin")):
         if path is not None and output.is_file() and path.exists() and output.samefile(path):
             raise UserError(f"{output} is also an input: name another file for the output")
-
-
-def check_output_folder(folder: Path, marker: str) -> None:
-    """Refuse a folder unless it is new, empty, or holds the file `marker` that shows it to be ours."""
-    others = (path for path in folder.glob("*") if not path.name.startswith(_PARTIAL))
-    if folder.is_file() or (not (folder / marker).exists() and any(others)):
-        raise UserError(f"{folder} already holds something else: name a new or empty folder")

@@ -6,9 +6,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from multiprocessing import get_context
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import TypeVar
 
 from f2s._native import stop_threads
@@ -39,19 +43,8 @@ class Workers:
         if self.threads == 1 or len(first) < _WORTH_PROCESSES:
             yield from map(job, chain(first, shards))
             return
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        # Any other way to start them would run the caller's script again.
-        pool = ProcessPoolExecutor(self.threads, get_context("fork"), _follow, (os.getpid(),))
-        try:
-            yield from in_order(pool, job, chain(first, shards), lambda: 2 * self.threads)
-        except BrokenExecutor:
-            raise UserError(
-                "a worker process was killed, perhaps for lack of memory: use fewer --threads"
-            ) from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with _forked(job, self.threads) as call:
+            yield from self.map(call, chain(first, shards))
 
     def map(self, job: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Yield results in order, reading only a few shards ahead.
@@ -72,8 +65,44 @@ class Workers:
             stop_threads(False)
 
 
-def _follow(parent: int) -> None:
-    """In a worker process: leave Ctrl-C to the parent, and end when that does."""
+@contextmanager
+def _forked(job: Callable[[Shard], Result], count: int) -> Iterator[Callable[[Shard], Result]]:
+    """Yield a function that runs the job in whichever of `count` processes is idle.
+
+    Each has a pipe of its own. ProcessPoolExecutor's share one, and it hangs if a worker dies while writing.
+    """
+    context = get_context("fork")  # Any other way to start them would run the caller's script again.
+    idle: SimpleQueue[Connection] = SimpleQueue()
+
+    def call(shard: Shard) -> Result:
+        pipe = idle.get()
+        try:
+            pipe.send(shard)
+            result: Result | Exception = pipe.recv()
+        except (EOFError, OSError):
+            raise UserError(
+                "a worker process was killed, perhaps for lack of memory: use fewer --threads"
+            ) from None
+        finally:
+            idle.put(pipe)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    with ExitStack() as stack:
+        for _ in range(count):
+            ours, theirs = context.Pipe()
+            with theirs:
+                process = context.Process(target=_serve, args=(job, theirs, os.getpid()), daemon=True)
+                process.start()
+            stack.callback(process.join)
+            stack.callback(process.kill)
+            idle.put(stack.enter_context(ours))
+        yield call
+
+
+def _serve(job: Callable[[Shard], Result], pipe: Connection, parent: int) -> None:
+    """In a worker process. It leaves Ctrl-C to the parent, and ends when that does."""
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -82,6 +111,14 @@ def _follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            shard = pipe.recv()
+            try:
+                result: object = job(shard)
+            except Exception as error:
+                result = error
+            pipe.send(result)
 
 
 def in_order(

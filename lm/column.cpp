@@ -30,9 +30,9 @@ char* map_file(const std::string& folder, size_t bytes) {
     sound = written > 0, done += written;
   }
   void* const map = sound ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-  const std::string reason = std::strerror(errno);
+  const int reason = errno;
   close(file);
-  if (map == MAP_FAILED) throw UserError("cannot write n-gram counts to disk: " + reason);
+  if (map == MAP_FAILED) throw_errno(reason);
   return static_cast<char*>(map);
 }
 

@@ -1,6 +1,7 @@
 #include "f2s/native/binding.hpp"
 #include "f2s/native/error.hpp"
 #include "f2s/text/vocabulary.hpp"
+#include "lm/errors.hpp"
 #include "lm/mixture.hpp"
 #include "lm/model.hh"
 #include "lm/scorer.hpp"
@@ -15,9 +16,7 @@ static void build_binary(const std::string& arpa, const std::string& binary) {
   try {
     lm::ngram::ProbingModel(arpa.c_str(), config);
   } catch (const util::Exception& error) {
-    // KenLM's first line names the C++ function that threw. The rest names the fault.
-    const std::string message = error.what();
-    throw UserError("KenLM could not make a binary model: " + message.substr(message.find('\n') + 1));
+    rethrow_kenlm(error, "KenLM could not make a binary model");
   }
 }
 
@@ -84,7 +83,8 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
   py::class_<LmScorer>(module, "Scorer")
       .def(py::init(&LmScorer::load), "path"_a)
       .def("score", &score_lines, "lines"_a, ReleaseGil());
-  module.def("check_model", [](const std::string& path) { LmScorer::load(path); }, "path"_a, ReleaseGil());
+  module.def(
+      "check_model", [](const std::string& path) { LmScorer::load(path); }, "path"_a, ReleaseGil());
   module.def("build_binary", &build_binary, "arpa"_a, "binary"_a, ReleaseGil());
 });
 

@@ -1,6 +1,6 @@
 #include "lm/scorer.hpp"
 
-#include "f2s/native/error.hpp"
+#include "lm/errors.hpp"
 #include "lm/left.hh"
 #include "lm/model.hh"
 #include "lm/spelling.hpp"
@@ -65,10 +65,7 @@ std::unique_ptr<LmScorer> LmScorer::load(const std::string& path) try {
       return std::make_unique<KenLmScorer<ProbingModel>>(path, config);
   }
 } catch (const util::Exception& error) {
-  // KenLM's first line names the C++ function that threw. The rest names the fault.
-  const std::string message = error.what();
-  throw UserError("unreadable, truncated, or neither an ARPA file nor a KenLM binary: " +
-                  message.substr(message.find('\n') + 1));
+  rethrow_kenlm(error, "unreadable, truncated, or neither an ARPA file nor a KenLM binary");
 }
 
 }  // namespace f2s

@@ -1,23 +1,23 @@
 """Choosing from n-best lists with the networks' help."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, PositiveInt
 
+from f2s.decode.files import check_weights
 from f2s.decode.nbest import NBestList, Ranking, Weights
 from f2s.errors import UserError
 from f2s.progress import progress
 from f2s.rerank.models import VERSION, Models, read_json, reading
 from f2s.rerank.sentences import Indices, batches
-from f2s.rerank.settings import DeviceName, Role
+from f2s.rerank.settings import WEIGHTS, DeviceName, Role
 from f2s.rerank.tuning import tune_weights
 from f2s.text.lines import check_parallel, write_lines
 from f2s.tune.metrics import Bleu, Floats, References, parse_metric
-
-WEIGHTS = "weights.json"
 
 STAGES: dict[str, tuple[Role, ...]] = {"lm": ("lm",), "forward": ("forward",), "all": ("backward", "inverse")}
 """Each stage adds models to those before it, and has weights of its own."""
@@ -120,8 +120,8 @@ class Reranker:
         check_parallel(("the source", len(sources)), ("the reference", len(references)))
         if not any(map(len, lists)):
             raise UserError("there are no hypotheses to tune on: every n-best list is empty")
-        if not any(decoder_weights.get(name) for nbest in lists for name in nbest.names):
-            raise UserError("the decoder's weights are zero or missing for every feature of the n-best lists")
+        names = sorted({name for nbest in lists for name in nbest.names})
+        check_weights(decoder_weights, names, "the decoder's weights")
         candidates = [_Candidates.of(nbest, decoder_weights) for nbest in lists]
         firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in candidates]
         reference_words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
@@ -163,6 +163,18 @@ class Reranker:
             candidates, weights = self._advance(stage, sources, candidates, weights), tuned.stages[stage]
             rankings[stage] = [one.ranking(weights) for one in candidates]
         return rankings | {"all": rankings[stage]}
+
+    def follow(self, decoder_weights: Weights) -> None:
+        """Take the decoder's weights as they are now, which someone may have edited since tuning."""
+        self.tuned = self._weights().model_copy(update={"decoder": dict(decoder_weights)})
+
+    def extended(
+        self, sources: Sources, lists: Sequence[NBestList], rankings: list[Ranking], count: int
+    ) -> list[Ranking]:
+        """The rankings of "all", filled up to `count` from the whole lists. Each keeps its best."""
+        wide = copy(self)
+        wide.shortlist = count + self.shortlist
+        return list(map(Ranking.followed_by, rankings, wide.rankings(sources, lists)["all"]))
 
     def _weights(self) -> Tuned:
         if self.tuned is None:

@@ -5,11 +5,16 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
 from f2s.decode.settings import MAX_NBEST
+from f2s.folders import Kind
 from f2s.settings import AT_COMMAS, Settings
 
 DeviceName = Literal["auto", "cpu", "cuda"]
 CellName = Literal["lstm", "elman"]
 Role = Literal["lm", "forward", "backward", "inverse"]
+
+MANIFEST, WEIGHTS = "reranker.json", "weights.json"
+NETWORK_FILES = MANIFEST, *(f"{role}.safetensors" for role in get_args(Role))
+RERANKER = Kind("a reranker", "f2s rerank train", ".f2s-reranker", (*NETWORK_FILES, WEIGHTS))
 
 PRESETS: dict[str, dict[str, Any]] = {
     "best": {"models": get_args(Role)},

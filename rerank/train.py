@@ -11,13 +11,13 @@ import torch
 from safetensors.torch import save
 
 from f2s.errors import UserError
-from f2s.files import atomic_path, check_output_folder
-from f2s.rerank.device import choose_device, using_threads
+from f2s.folders import Folder
+from f2s.rerank.device import choose_device, running_on
 from f2s.rerank.layouts import Padded
-from f2s.rerank.models import MANIFEST, Manifest, examples_for
+from f2s.rerank.models import Manifest, examples_for
 from f2s.rerank.networks import Network
 from f2s.rerank.sentences import Sentences, Vocabulary
-from f2s.rerank.settings import RerankSettings, Role
+from f2s.rerank.settings import MANIFEST, RERANKER, RerankSettings, Role
 from f2s.rerank.training import LOSS_SCALE, Batches, Examples, Plan, Trainer, log_probabilities
 from f2s.text.lines import check_parallel, split_tokens
 
@@ -47,9 +47,9 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
 
 
 def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:
-    """The preset best leaves out a model whose budget would not take it through the corpus once."""
+    """Unless the user names the models, the preset best leaves out one that would not see the corpus once."""
     plans = {role: plan_for(role, words, settings, device) for role in settings.models}
-    if settings.preset != "best" or "forward" not in plans:
+    if settings.preset != "best" or "models" in settings.model_fields_set:
         return plans
     return {
         role: plan
@@ -80,14 +80,16 @@ def train_models(
     """
     settings = settings or RerankSettings()
     check_parallel(("the source", len(source)), ("the target", len(target)))
-    check_output_folder(folder, MANIFEST)
+    (stored := Folder(folder, RERANKER)).check()
     if work.resolve().is_relative_to(folder.resolve()):
-        raise UserError(f"checkpoints cannot go inside {folder}, which is replaced: name a folder beside it")
+        raise UserError(f"checkpoints cannot go inside {folder}: name a folder beside it")
     device = choose_device(settings.device)
     manifest, source_sentences, target_sentences = _encode(source, target, settings)
 
     words = len(source_sentences.tokens) + len(target_sentences.tokens) + len(target_sentences)
     plans = plans_for(words, settings, device)
+    if left_out := [role for role in settings.models if role not in plans]:
+        logger.info("Left out, since their budget would not cover the corpus once: %s", ", ".join(left_out))
     manifest.settings = settings.model_copy(update={"models": tuple(plans)})
     key = _fingerprint(manifest, plans, device, source_sentences, target_sentences)
 
@@ -97,14 +99,13 @@ def train_models(
         used = slice(settings.lm_sentences) if role == "lm" else np.flatnonzero(source_sentences.lengths)
         examples = examples_for(role, source_sentences, target_sentences)[used]
         checkpoints.append(work / f"checkpoint-{role}-{key}.safetensors")
-        with using_threads(threads), torch.random.fork_rng([device] if device.type == "cuda" else []):
+        with running_on(device, threads):
             torch.manual_seed(plan.seed + len(weights))
             passes = plan.updates * plan.batch_words / examples.sizes.sum()
             network = manifest.network(role, dropout_for(passes))
             network.load_state_dict(_inherited(role, weights, settings), strict=False)
             weights[role] = _train(network.to(device), plan, examples, checkpoints[-1], role)
-    with atomic_path(folder) as partial:
-        partial.mkdir()
+    with stored.writing(folder) as partial:
         (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
         for role, tensors in weights.items():
             (partial / f"{role}.safetensors").write_bytes(save(tensors))

@@ -11,6 +11,7 @@ from tabulate import tabulate
 from f2s.errors import UserError
 from f2s.progress import progress
 from f2s.text.lines import check_parallel
+from f2s.text.tables import as_text
 from f2s.tune.metrics import Bleu, Chrf, Floats, Length, Metric, Ribes, Ter
 from f2s.tune.score import signature, tokenise_alike
 from f2s.tune.significance import SAMPLES, Estimate, estimate
@@ -71,7 +72,7 @@ class Comparison:
         writer = csv.writer(text, lineterminator="\n")
         text.write("system,metric,runs,mean,spread,low,high,difference,difference_low,difference_high,p\n")
         for name, estimates in self.systems.items():
-            cell = "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name  # Never a formula.
+            cell = as_text(name)
             for metric, one in estimates.items():
                 against = one.difference, *(one.difference_interval or (None, None)), one.p
                 writer.writerow([cell, metric, len(one.runs), one.mean, one.spread, *one.interval, *against])

@@ -51,8 +51,10 @@ def tune(
         )
         if not added or number == settings.iterations:
             break
-        optimum = _optimise(pool, weights, settings, number, threads)
-        if optimum.score - pooled <= settings.tolerance:
+        # An unlucky first search must not leave the system untuned.
+        seeds = range(number, number + 3000, 1000) if number == 1 else [number]
+        optima = (_optimise(pool, weights, settings, seed, threads) for seed in seeds)
+        if not (optimum := next((one for one in optima if one.score - pooled > settings.tolerance), None)):
             break
         weights = optimum.weights
     return TuneResult(max(history, key=lambda iteration: iteration.score).weights, history)

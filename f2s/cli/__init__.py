@@ -1,9 +1,11 @@
 """The `f2s` command. Each module here holds one stage's commands, and imports its stage only when run."""
 
+import errno
 import importlib
 import logging
 import os
 import pkgutil
+import re
 import signal
 import sys
 import threading
@@ -14,6 +16,9 @@ import typer
 from f2s._native import stop_threads
 from f2s.errors import UserError
 
+_NO_MEMORY = re.compile(
+    "failed to map segment|cannot map zero-fill|[Cc]annot allocate memory|start new thread|bad_alloc"
+)
 _GRACE = 1.0
 """Seconds for tidying up after Ctrl-C."""
 
@@ -54,16 +59,30 @@ def _hear_interrupts() -> None:
     threading.Thread(target=insist, daemon=True).start()
 
 
+def _lacks_memory(error: BaseException | None) -> bool:
+    """Each library has its own way to say so, and may wrap another's."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or (not isinstance(error, UserError) and bool(_NO_MEMORY.search(str(error))))
+        or _lacks_memory(error.__cause__ or error.__context__)
+    )
+
+
 def main() -> None:
-    _hear_interrupts()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly when piped to `head`.
+    """typer ends quietly where the reader of a pipe has gone, as `head` does."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would spin on every core, whatever --threads says.
     logger = logging.getLogger("f2s")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     try:
+        _hear_interrupts()
         build_app()(prog_name="f2s")
-    except (UserError, OSError) as error:
-        sys.exit(f"f2s: {error}")
-    except MemoryError:
-        sys.exit("f2s: out of memory: use fewer --threads, or less --memory where the command has it")
+    except Exception as error:
+        if _lacks_memory(error):
+            sys.exit("f2s: out of memory: use fewer --threads, or less --memory where the command has it")
+        if isinstance(error, OSError) and error.filename:
+            sys.exit(f"f2s: {error.filename}: {error.strerror}")
+        if isinstance(error, UserError | OSError):
+            sys.exit(f"f2s: {error}")
+        raise

@@ -34,13 +34,12 @@ def align(
     from f2s.align.aligner import align_corpus
     from f2s.align.links import format_links
     from f2s.files import check_output
-    from f2s.text.lines import check_parallel, read_lines, write_lines
+    from f2s.text.lines import read_parallel, write_lines
     from f2s.workers import Workers
 
     check_output(output, src, trg)
     settings = AlignSettings.from_user(
         {"symmetrisation": symmetrisation, "threshold": threshold, "max_length": max_length}
     )
-    source, target = list(read_lines(src, encoding)), list(read_lines(trg, encoding))
-    check_parallel((src, len(source)), (trg, len(target)))
+    source, target = read_parallel(src, trg, encoding=encoding)
     write_lines(output, map(format_links, align_corpus(source, target, settings, Workers(threads))))

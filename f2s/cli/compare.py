@@ -1,6 +1,5 @@
 """f2s compare"""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,11 +19,10 @@ from f2s.cli.options import (
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.text.languages import check_script
-from f2s.text.lines import check_parallel, read_lines, write_lines
+from f2s.text.lines import read_parallel, write_lines
 from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
-logger = logging.getLogger(__name__)
 
 
 @commands.command()
@@ -69,10 +67,9 @@ def compare(
         if not lang and not tokenized:
             raise UserError("name the files' language with --lang, or add --tokenized")
         files = [_named(text) for text in systems]
-        paths = [*ref, *(path for _, path in files)]
+        paths = dict.fromkeys([*ref, *(path for _, path in files)])
         check_output(output, *paths)
-        texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys(paths)}
-        check_parallel(*((path, len(lines)) for path, lines in texts.items()))
+        texts = dict(zip(paths, read_parallel(*paths, encoding=encoding), strict=True))
         if not tokenized:
             check_script(texts[ref[0]], lang or "", ref[0])
         runs = {name: [texts[path] for own, path in files if own == name] for name, _ in files}
@@ -100,7 +97,6 @@ def compare(
             comparison = compare_tunings(
                 training, changed, metric or [], optimiser or [], seeds, test, samples
             )
-        logger.info("The report is %s", base.out / "compare/report.html")
     write_lines(output, [comparison.render(format)])
 
 

@@ -13,12 +13,13 @@ from f2s.decode.settings import MAX_NBEST, SearchSettings
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.rules.settings import RuleSettings
+from f2s.syntax.settings import Binarisation
 from f2s.text.lines import (
     batched,
-    check_parallel,
     name_of,
     open_output,
     read_lines,
+    read_parallel,
     split_tokens,
     write_lines,
 )
@@ -36,6 +37,10 @@ InputFormat = Annotated[Literal["penn", "egret"], typer.Option(help="Penn trees,
 PopLimit = Annotated[int, typer.Option(help="The most hypotheses that are tried at a node.")]
 Beam = Annotated[
     float, typer.Option(help="How far a derivation may fall below the best, in log10 of the LM.")
+]
+Binarize = Annotated[
+    Binarisation,
+    typer.Option(help="rightrp also raises final punctuation. Decode as the rules were extracted."),
 ]
 
 _RULES, _SEARCH, _TUNE = RuleSettings(), SearchSettings(), TuneSettings()
@@ -63,6 +68,7 @@ def extract(
     prune_above: Annotated[
         int, typer.Option(help="Prune the table if it has more rules than this.")
     ] = _RULES.prune_above,
+    binarize: Binarize = "right",
     threads: Threads = ALL_CORES,
     memory: Memory = MEMORY,
     languages: Annotated[
@@ -79,6 +85,7 @@ def extract(
     check_output(output, trees, trg, *align)
     settings = RuleSettings.from_user(
         {
+            "binarize": binarize,
             "compose": compose,
             "variables": variables,
             "words": words,
@@ -125,6 +132,7 @@ def decode(
     ] = None,
     pop_limit: PopLimit = _SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
+    binarize: Binarize = "right",
     nbest: ListSize = 1,
     nbest_out: Lists = None,
     nbest_format: ListFormat = "travatar",
@@ -133,7 +141,7 @@ def decode(
 ) -> None:
     """Translate trees or forests into tokens."""
     from f2s.decode.decoder import Decoder
-    from f2s.decode.files import nbest_lines, read_weights
+    from f2s.decode.files import check_weights, nbest_lines, read_weights
     from f2s.decode.nbest import NBestList
     from f2s.progress import progress
     from f2s.syntax.forests import Forest, paired_with_lines, read_forests
@@ -143,8 +151,8 @@ def decode(
     check_output(output, input, tokens, rules, lm, weights)
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
-    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}))
-    decoder.check_weights(values, weights)
+    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), binarize)
+    check_weights(values, decoder.features, weights)
     forests = read_forests(input, input_format, encoding)
     if tokens:
         forests = (forest for _, forest in paired_with_lines(read_lines(tokens, encoding), forests, tokens))
@@ -194,12 +202,13 @@ def tune(
     seed: Annotated[int, typer.Option(help="Seeds the optimiser.")] = _TUNE.seed,
     pop_limit: PopLimit = _TUNING_SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
+    binarize: Binarize = "right",
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Tune the decoder's weights, on trees or forests."""
     from f2s.decode.decoder import Decoder
-    from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
+    from f2s.decode.files import INITIAL_WEIGHTS, check_weights, read_weights, write_weights
     from f2s.experiment.tuning import tune_decoder
     from f2s.syntax.forests import read_forests
 
@@ -210,14 +219,9 @@ def tune(
     search = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam})
     initial = read_weights(weights) if weights else INITIAL_WEIGHTS
     forests = list(read_forests(input, input_format, encoding))
-    texts = [list(map(split_tokens, read_lines(path, encoding))) for path in ref]
-    check_parallel((name_of(input), len(forests)), *zip(ref, map(len, texts), strict=True))
-    result = tune_decoder(
-        Decoder(rules, lm, search),
-        forests,
-        list(zip(*texts, strict=True)),
-        initial,
-        settings,
-        Workers(threads),
-    )
+    texts = read_parallel(*ref, encoding=encoding, like=(name_of(input), len(forests)))
+    references = [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)]
+    decoder = Decoder(rules, lm, search, binarize)
+    check_weights(initial, decoder.features, weights)
+    result = tune_decoder(decoder, forests, references, initial, settings, Workers(threads))
     write_weights(output, result.weights)

@@ -38,6 +38,9 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A dictionary to train on and look unknown words up in."),
     ] = None,
+    no_dictionaries: Annotated[
+        bool, typer.Option("--no-dictionaries", help="Leave out the dictionaries, for a model to hand on.")
+    ] = False,
     preset: Annotated[str | None, typer.Option(help="default, or best: slower, and better.")] = None,
     tokenized: Tokenized = False,
     no_rerank: NoRerank = False,
@@ -69,6 +72,8 @@ def train(
     named = {corpus.dictionary.resolve() for corpus in settings.corpora if corpus.dictionary}
     further = (CorpusSettings(dictionary=path) for path in dictionary or () if path.resolve() not in named)
     settings = settings.model_copy(update={"corpora": (*settings.corpora, *further)})
+    if no_dictionaries:
+        settings = settings.without_dictionaries()
     with connect(scheduler, settings.out / "work", Workers(threads, memory)) as workers:
         _print_scores(run_experiment(settings, workers, until, stage, again))
 
@@ -96,8 +101,8 @@ def demo(
         **corpora,
     }
     config = load_config(None, options, assignments or ())
-    with claim_folder(out):
-        write_demo_corpus(data)
+    with claim_folder(out) as folder, folder.writing() as new:
+        write_demo_corpus(new / "data")
     results = run_experiment(config, Workers(threads))
     rows = zip(*map(read_lines, (data / "test.en", out / "test.ja", data / "test.ja")), strict=True)
     samples = islice((row for row in rows if 4 <= len(row[0].split()) <= 12), 8)
@@ -145,6 +150,10 @@ def _print_scores(results: dict[str, Any]) -> None:
     from f2s.experiment.results import scores_by_set
 
     for name, systems in scores_by_set(results).items():
+        counts = results["stages"][name]
+        logger.info(
+            "%s: %d of %d sentences also occur in training", name, counts["test_in_train"], counts["lines"]
+        )
         if results["tests"]:
             print(name)
         for title, scores in systems.items():

@@ -8,7 +8,8 @@ import typer
 
 from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads, Tokenized
 from f2s.errors import UserError
-from f2s.files import check_output, check_output_folder
+from f2s.files import check_output
+from f2s.folders import Folder
 from f2s.progress import progress
 from f2s.syntax.settings import GrammarSettings, ParseSettings
 from f2s.text.lines import read_lines, split_tokens
@@ -84,12 +85,12 @@ def train_parser(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a latent-annotation grammar on treebanks."""
-    from f2s.syntax.grammar import GRAMMAR_FILE, save_grammar
+    from f2s.syntax.grammar import GRAMMAR, save_grammar
     from f2s.syntax.training import train_grammar
     from f2s.syntax.treebank import training_trees
 
     settings = GrammarSettings.from_user({"cycles": cycles, "grammars": grammars, "seed": seed})
-    check_output_folder(output, GRAMMAR_FILE)
+    Folder(output, GRAMMAR).check()
     for path in treebanks:
         if not path.exists():
             raise UserError(f"cannot read {path}: no such file")

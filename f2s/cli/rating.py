@@ -8,7 +8,7 @@ import typer
 from f2s.cli.options import Encoding
 from f2s.errors import UserError
 from f2s.files import atomic_path
-from f2s.text.lines import check_parallel, read_lines, write_lines
+from f2s.text.lines import read_parallel, write_lines
 
 subcommands = typer.Typer()
 
@@ -39,11 +39,8 @@ def sheet(
     for path in output, key:
         if path.exists():  # It may hold ratings, or be the only way to read them.
             raise UserError(f"{path} already exists: name a new file")
-    texts, outputs = (
-        list(read_lines(inputs, encoding)),
-        {str(path): list(read_lines(path, encoding)) for path in systems},
-    )
-    check_parallel((inputs, len(texts)), *((name, len(lines)) for name, lines in outputs.items()))
+    texts, *others = read_parallel(inputs, *systems, encoding=encoding)
+    outputs = dict(zip(map(str, systems), others, strict=True))
     with atomic_path(output) as partial:  # No sheet appears without its key.
         written = write_sheet(partial, texts, outputs, criterion or ["quality"], scale, items, seed)
         write_lines(key, [written.model_dump_json(indent=2)])

@@ -10,14 +10,15 @@ import typer
 from f2s.cli.options import ALL_CORES, Encoding, Threads
 from f2s.errors import UserError
 from f2s.files import check_output, is_stream, locked
-from f2s.rerank.settings import RerankSettings
+from f2s.folders import Folder
+from f2s.rerank.settings import RERANKER, WEIGHTS, RerankSettings
 
 if TYPE_CHECKING:
     from f2s.decode.nbest import NBestList
 
 commands = typer.Typer(name="rerank", help="Neural reranking of n-best lists.", no_args_is_help=True)
 
-Folder = Annotated[Path, typer.Argument(help="A folder made by `f2s rerank train`.")]
+Networks = Annotated[Path, typer.Argument(help="A folder made by `f2s rerank train`.")]
 Source = Annotated[Path, typer.Argument(help="Tokenised source text, one sentence a line.")]
 NBest = Annotated[Path, typer.Argument(help="Its n-best lists, in Travatar's form or Moses's.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The default is standard output.")]
@@ -43,20 +44,19 @@ def train(
     settings = RerankSettings.from_user({key.removeprefix("rerank."): value for key, _, value in pairs})
 
     from f2s.rerank.train import train_models
-    from f2s.text.lines import check_parallel, read_lines
+    from f2s.text.lines import read_parallel
 
-    sides = list(read_lines(source, encoding)), list(read_lines(target, encoding))
-    check_parallel((source, len(sides[0])), (target, len(sides[1])))
+    sources, targets = read_parallel(source, target, encoding=encoding)
     work = Path(f"{output.resolve()}.checkpoints")
-    with locked(Path(f"{work}.lock"), output):
-        train_models(*sides, output, work, settings, threads)
+    with locked(Path(f"{work}.f2s-lock"), output):
+        train_models(sources, targets, output, work, settings, threads)
     if not any(work.iterdir()):
         work.rmdir()
 
 
 @commands.command()
 def score(
-    folder: Folder,
+    folder: Networks,
     source: Source,
     nbest: NBest,
     output: Output = None,
@@ -87,7 +87,7 @@ def score(
 
 @commands.command()
 def tune(
-    folder: Folder,
+    folder: Networks,
     source: Source,
     nbest: NBest,
     references: Annotated[list[Path], typer.Option("--ref", help="Tokenised references. May be repeated.")],
@@ -98,28 +98,31 @@ def tune(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Weigh the networks against the decoder on a development set, and keep the result in the folder."""
+    (stored := Folder(folder, RERANKER)).check_files([folder / WEIGHTS])
     parts = list(_read_in_parts(source, nbest, encoding))
     from f2s.decode.files import read_weights
     from f2s.rerank.models import Models
-    from f2s.rerank.reranker import WEIGHTS, Reranker
-    from f2s.text.lines import count_parallel_lines, read_lines, split_tokens
+    from f2s.rerank.reranker import Reranker
+    from f2s.text.lines import read_parallel, split_tokens
 
-    count_parallel_lines(source, *references, encoding=encoding)
+    sources = [words for _, own, _ in parts for words in own]
+    texts = read_parallel(*references, encoding=encoding, like=(source, len(sources)))
     decoder_weights = read_weights(weights)
     reranker = Reranker(Models(folder, device, threads))
     reranker.tune(
-        [words for _, sources, _ in parts for words in sources],
+        sources,
         [one for _, _, lists in parts for one in lists],
-        list(zip(*(map(split_tokens, read_lines(path, encoding)) for path in references), strict=True)),
+        [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)],
         decoder_weights,
         metric,
     )
-    reranker.save_weights(folder / WEIGHTS)
+    with stored.file(folder / WEIGHTS) as path:
+        reranker.save_weights(path)
 
 
 @commands.command()
 def apply(
-    folder: Folder,
+    folder: Networks,
     source: Source,
     nbest: NBest,
     output: Output = None,

@@ -77,10 +77,8 @@ def quatrain(
     from f2s.restyle.quatrain.train import train_quatrain
     from f2s.restyle.settings import QuatrainSettings
     from f2s.restyle.texts import read_columns
-    from f2s.restyle.training import check_destination
 
     settings = QuatrainSettings.from_options(preset, assignments or ())
-    check_destination(out, [*poems, *prose, rhymes])
     table = read_columns(rhymes, TABLE_COLUMNS, encoding)
     train_quatrain(
         _lines(poems, "zh", encoding), _lines(prose, "zh", encoding), table, out, settings, threads
@@ -105,10 +103,8 @@ def couplet(
     from f2s.restyle.couplet.train import train_couplet
     from f2s.restyle.settings import CoupletSettings
     from f2s.restyle.texts import read_text
-    from f2s.restyle.training import check_destination
 
     settings = CoupletSettings.from_options(preset, assignments or ())
-    check_destination(out, [*verse, *lexicon, *(prose or ())])
     lexicons = [read_lexicon(path, encoding) for path in lexicon]
     lines = [line for path in verse for line in (*read_text(path, "sv", encoding), "")]
     train_couplet(lines, _lines(prose, "sv", encoding), lexicons, out, settings, threads)
@@ -132,10 +128,8 @@ def formality(
     from f2s.restyle.formality.model import read_pairs
     from f2s.restyle.formality.train import train_formality
     from f2s.restyle.settings import FormalitySettings
-    from f2s.restyle.training import check_destination
 
     settings, lang = FormalitySettings.from_options(preset, assignments or ()), lang.strip().lower()
-    check_destination(out, [*(pairs or ()), *(informal or ()), *(formal or ())])
     rows = [row for path in pairs or () for row in read_pairs(path, lang, encoding)]
     train_formality(
         rows, _lines(informal, lang, encoding), _lines(formal, lang, encoding), lang, out, settings, threads

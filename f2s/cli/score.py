@@ -23,12 +23,10 @@ def score(
 ) -> None:
     """Print BLEU, RIBES and the length ratio."""
     from f2s.text.languages import check_script
-    from f2s.text.lines import check_parallel, read_lines
+    from f2s.text.lines import read_parallel
     from f2s.tune.score import score_corpus
 
-    paths = [hyp, *ref]
-    texts = [list(read_lines(path, encoding)) for path in paths]
-    check_parallel(*zip(paths, map(len, texts), strict=True))
+    texts = read_parallel(hyp, *ref, encoding=encoding)
     if not tokenized:
         check_script(texts[1], lang, ref[0])
     scores = score_corpus(texts[0], texts[1:], lang, tokenized)

@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from f2s.cli.options import ALL_CORES, Encoding, Output, Threads
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.text.languages import check_script
-from f2s.text.lines import check_parallel, count_parallel_lines, read_lines, split_tokens, write_lines
+from f2s.text.lines import count_parallel_lines, read_parallel, split_tokens, write_lines
 from f2s.workers import Workers
 
 commands = typer.Typer()
@@ -65,14 +66,14 @@ def align_supervised(
     settings = SupervisedSettings.from_user({"link_bias": link_bias})
     texts = _read_pair((source, target), (src, trg), encoding)
     source_trees, target_trees = (
-        read_forests(path, "penn", encoding)
+        islice(read_forests(path, "penn", encoding), len(lines) if path.is_file() else None)
         if path
         else Parser.for_language(lang).stream(map(split_tokens, lines), workers=Workers(threads))
         for path, lang, lines in zip((src_trees, trg_trees), (src, trg), texts, strict=True)
     )
     for path in filter(None, (src_trees, trg_trees)):
         if path.is_file():  # A pipe can be read only once.
-            check_parallel((source, len(texts[0])), (path, count_parallel_lines(path, encoding=encoding)))
+            count_parallel_lines(path, encoding=encoding, like=(source, len(texts[0])))
     links = aligner.align_supervised(
         *texts, source_trees, target_trees, (src, trg), unsupervised, model, Workers(threads), settings
     )
@@ -138,26 +139,25 @@ def train_aligner(
 @commands.command()
 def score_links(
     links: Annotated[Path, typer.Argument(help="Pharaoh links, a line for each pair.")],
-    gold: Annotated[Path, typer.Option(help="The gold links, line for line. All count as sure.")],
+    gold: Annotated[Path, typer.Option(help="The gold links, line for line. 1?1 or 1p1 is a possible link.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object.")] = False,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the precision, recall and alignment error rate of word links."""
-    from f2s.align.links import accuracy, read_links
+    from f2s.align.links import accuracy, parse_gold, parse_lines, parse_links
 
-    found, wanted = list(read_links(links, encoding)), list(read_links(gold, encoding))
-    check_parallel((links, len(found)), (gold, len(wanted)))
-    if not any(wanted):
-        raise UserError(f"{gold} holds no links")
-    result = accuracy(found, wanted)
+    ours, theirs = read_parallel(links, gold, encoding=encoding)
+    found, wanted = list(parse_lines(parse_links, ours, links)), list(parse_lines(parse_gold, theirs, gold))
+    if not any(one.sure for one in wanted):
+        raise UserError(f"{gold} holds no sure links")
+    result = accuracy(found, (one.sure for one in wanted), (one.possible for one in wanted))
     write_lines(None, [json.dumps(asdict(result)) if as_json else str(result)])
 
 
 def _read_pair(
     paths: tuple[Path, Path], languages: tuple[str, str], encoding: str
 ) -> tuple[list[str], list[str]]:
-    source, target = (list(read_lines(path, encoding)) for path in paths)
-    check_parallel((paths[0], len(source)), (paths[1], len(target)))
+    source, target = read_parallel(*paths, encoding=encoding)
     for path, lines, lang in zip(paths, (source, target), languages, strict=True):
         check_script(lines[:: len(lines) // _SCRIPT_SAMPLE + 1], lang, path)
     return source, target

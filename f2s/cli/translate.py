@@ -9,14 +9,15 @@ import typer
 
 from f2s.cli.options import ALL_CORES, Encoding, ListFormat, Lists, ListSize, NoRerank, Output, Threads
 from f2s.errors import UserError
-from f2s.files import check_output, check_output_folder
+from f2s.files import check_output
+from f2s.folders import Folder, Kind
 from f2s.rerank.settings import DeviceName
-from f2s.text.lines import COMPRESSED, write_lines
+from f2s.text.lines import COMPRESSED
 
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
 
-MARKER = ".f2s-translations"
+TRANSLATIONS = Kind("a folder of translations", "f2s translate --out-dir", ".f2s-translations")
 
 
 @commands.command()
@@ -70,18 +71,20 @@ def translate(
     for path in inputs or ():
         if not path.exists():
             raise UserError(f"cannot read {path}: no such file")
-    if out_dir:  # The user has not typed these files' names, and a reference may have one.
-        check_output_folder(out_dir, MARKER)
+    folder = Folder(out_dir, TRANSLATIONS) if out_dir else None
+    if folder:  # The user has not typed these files' names, and a reference may have one.
+        folder.check_is_ours()
+        folder.check_files(path for _, path in jobs if path)
 
     terms = dict(read_glossary(glossary, glossary_encoding, languages)) if glossary else None
     formats = Formats(input_format or opened.input, encoding, format, nbest, nbest_format)
     sizes = formats.check(inputs or ())
     translator = Translator(opened, Workers(threads), not no_rerank, device, terms)
-    if out_dir:
-        write_lines(out_dir / MARKER, [])
+    if folder:
+        folder.adopt()
     batch = Batch(translator, formats, sizes)
     start = time.perf_counter()
-    batch.run(jobs, nbest_out)
+    batch.run(jobs, nbest_out, folder)
     seconds, counts = time.perf_counter() - start, batch.counts
     logger.info(
         "%d lines%s in %.1f s, %.1f a second, %d unknown words, %d fallback parses",

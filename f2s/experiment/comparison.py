@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import shutil
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -11,12 +12,12 @@ from f2s.errors import UserError
 from f2s.experiment.config import Config
 from f2s.experiment.pipeline import Pipeline
 from f2s.experiment.report import write_comparison
-from f2s.experiment.results import Results, summarise
+from f2s.experiment.results import summarise
 from f2s.experiment.run import claim_experiment
 from f2s.experiment.stages import Record, Runner, needed_for
+from f2s.experiment.testing import translations_in
 from f2s.experiment.training import Training
-from f2s.files import remove_partial
-from f2s.text.lines import read_lines, write_lines
+from f2s.text.lines import write_lines
 from f2s.tune.compare import Comparison, compare_outputs
 
 logger = logging.getLogger(__name__)
@@ -51,43 +52,58 @@ def compare_tunings(
         )
     }
 
-    runner = Runner()
-    for stage in needed_for([name], list(next(iter(systems.values()))[0].stages())):
-        record = stage.record() if stage.folder == training.work else None
-        if (
-            record
-            and all(path.exists() for path in stage.inputs)
-            and (reason := runner.why_stale(stage, record))
-        ):
-            raise UserError(
-                f"the stage {stage.name} is out of date, since {reason}: run f2s train first, "
-                f"or name {base.out} to compare it as it was trained"
-            )
-
-    with claim_experiment(Pipeline(base, training)):
-        done: dict[Path, Record] = {}
-
-        def run(pipeline: Pipeline) -> Results:
+    own = {
+        pipeline: needed_for([name], list(pipeline.stages()))
+        for runs in systems.values()
+        for pipeline in runs
+    }
+    stages = list({stage.record_path: stage for needed in own.values() for stage in needed}.values())
+    with claim_experiment(training.folder, stages, training.data.files):
+        runner = Runner(stages)
+        for stage, _, reason, _ in runner.states():
+            if stage.folder == training.folder and reason and reason.by_user:
+                raise UserError(
+                    f"the stage {stage.name} is out of date, since {reason}: run f2s train first, "
+                    f"or name {base.out} to compare it as it was trained"
+                )
+        runner.check()
+        records: dict[Path, Record] = {}
+        for pipeline, needed in own.items():
             logger.info("In %s", pipeline.config.out)
-            for folder in (pipeline.config.out, pipeline.work):
-                remove_partial(folder)
-            stages = needed_for([name], list(pipeline.stages()))
-            done.update(
-                (stage.record_path, runner.run(stage)) for stage in stages if stage.record_path not in done
-            )
-            return summarise(pipeline.config, {stage.name: done[stage.record_path] for stage in stages})
+            records |= {
+                stage.record_path: runner.run(stage) for stage in needed if stage.record_path not in records
+            }
 
-        results = {title: list(map(run, runs)) for title, runs in systems.items()}
+        results = {
+            title: [
+                summarise(one.config, {stage.name: records[stage.record_path] for stage in own[one]})
+                for one in runs
+            ]
+            for title, runs in systems.items()
+        }
         tests = {
             title: [one for pipeline in runs for one in pipeline.tests if one.name == name]
             for title, runs in systems.items()
         }
-        outputs = {title: [list(read_lines(one.output)) for one in own] for title, own in tests.items()}
+        outputs = {title: [translations_in(one.details) for one in runs] for title, runs in tests.items()}
         references = training.data.tests[name].references()
         comparison = compare_outputs(outputs, references, base.trg, base.tokenized, samples)
-        write_lines(base.out / "compare/results.json", [comparison.render("json")])
-        write_comparison(base.out / "compare/report.html", comparison, results, tests)
+        figures = comparison.render("json")
+        digest = hashlib.sha256(
+            f"{[one.config.out.parts[-2:] for one in own]} {name} {figures}".encode()
+        ).hexdigest()
+        stem = f"compare/reports/{'-'.join(dict.fromkeys(map(_title, systems)))[:100]}-{digest[:8]}"
+        with training.folder.writing() as new:
+            write_comparison(new / f"{stem}.html", comparison, results, tests)
+            shutil.copyfile(new / f"{stem}.html", new / "compare/report.html")
+            for path in f"{stem}.json", "compare/results.json":
+                write_lines(new / path, [figures])
+    logger.info("The report is %s.html", base.out / stem)
     return comparison
+
+
+def _title(text: str) -> str:
+    return "+".join(re.findall("[a-z]+", text.lower()))[:100]
 
 
 def _variant(config: Config, metric: str, optimiser: str, seed: int) -> Config:
@@ -95,8 +111,7 @@ def _variant(config: Config, metric: str, optimiser: str, seed: int) -> Config:
     values = config.model_dump()
     values["tune"] |= {"metric": metric, "optimiser": optimiser, "seed": 0}
     digest = hashlib.sha256(Config.from_user(values).model_dump_json(include=_OWN).encode()).hexdigest()
-    title = "+".join(re.findall("[a-z]+", metric.lower()))[:100]
     values["tune"]["seed"] = seed
     return Config.from_user(
-        values | {"out": config.out / f"compare/{title}-{optimiser}-{digest[:6]}/seed{seed}"}
+        values | {"out": config.out / f"compare/{_title(metric)}-{optimiser}-{digest[:6]}/seed{seed}"}
     )

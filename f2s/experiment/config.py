@@ -1,9 +1,11 @@
 """An experiment's settings, from a TOML file and the command line."""
 
+import glob
 import json
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -14,7 +16,7 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
-from f2s.experiment.corpus import KINDS, CorpusSettings, HeldOutSettings
+from f2s.experiment.corpus import KINDS, CorpusSettings, DataSettings, HeldOutSettings
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
 from f2s.rules.settings import RuleSettings
@@ -40,15 +42,6 @@ BEST: dict[str, dict[str, Any]] = {
 """The defaults that the preset `best` changes."""
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
-
-
-class DataSettings(Settings):
-    max_tokens: int = Field(default=80, ge=1, le=200)
-    """A training pair with more tokens on either side serves the language model only."""
-    max_ratio: float = Field(default=9, ge=1)
-    """So does a pair with one side more than this many times as long as the other."""
-    interpolate: bool = True
-    """With several corpora for the language model, mix a model of each. Otherwise their text is joined."""
 
 
 class GivenSettings(Settings):
@@ -121,6 +114,9 @@ class Config(Settings):
         """Sections or single settings, such as lm or tune.metric."""
         return {name: attrgetter(name)(self) for name in names}
 
+    def without_dictionaries(self) -> Self:
+        return self.model_copy(update={"corpora": tuple(one for one in self.corpora if not one.dictionary)})
+
     def save(self, path: Path) -> None:
         """With absolute paths, and without the defaults."""
         values = self.model_dump(exclude_unset=True)
@@ -173,9 +169,20 @@ def _read_saved(folder: Path) -> dict[str, Any]:
     if not (folder / SAVED).is_file():
         raise UserError(f"{folder} is not the folder of an experiment: expected the --out of f2s train")
     try:
-        return {**json.loads((folder / SAVED).read_bytes()), "out": folder}
-    except (ValueError, TypeError):
+        values = json.loads((folder / SAVED).read_bytes())
+        was = Path(values["out"])
+    except (ValueError, TypeError, LookupError):
         raise UserError(f"{folder / SAVED} is damaged: run f2s train with its options again") from None
+    return {**_with_paths(values, partial(_moved, was, folder)), "out": folder}
+
+
+def _moved(was: Path, folder: Path, path: str) -> Path:
+    """A file that has come along with the experiment is read in its new place, and any other where it was."""
+    for home in os.path.abspath(folder), folder.resolve():  # noqa: PTH100
+        beside = Path(os.path.normpath(Path(home, os.path.relpath(path, was))))
+        if beside.exists() or any(beside.parent.glob(f"{glob.escape(beside.name)}.*")):
+            return beside
+    return Path(path)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -187,11 +194,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"not valid TOML: {error}") from None
 
+    return _with_paths(values, lambda name: path.parent / Path(name).expanduser())
+
+
+def _with_paths(values: dict[str, Any], change: Callable[[str], Path]) -> dict[str, Any]:
     def anchored(value: Any, is_path: bool) -> Any:
         if isinstance(value, dict):
             return {key: anchored(item, is_path or key in _PATHS) for key, item in value.items()}
         if isinstance(value, list):
             return [anchored(item, is_path) for item in value]
-        return path.parent / Path(value).expanduser() if is_path and isinstance(value, str) else value
+        return change(value) if is_path and isinstance(value, str) else value
 
     return dict(anchored(values, False))

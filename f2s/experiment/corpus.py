@@ -13,7 +13,7 @@ from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.text.dictionaries import read_dictionary
 from f2s.text.languages import check_script
-from f2s.text.lines import COMPRESSED, check_parallel, count_parallel_lines, read_lines
+from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
 
 Use = Literal["rules", "lm", "neural", "lookup"]
 
@@ -25,6 +25,17 @@ KINDS: dict[str, tuple[Use, ...]] = {
 """What each kind of corpus can be used for, and is by default."""
 
 _SCRIPT_SAMPLE = 1000
+
+
+class DataSettings(Settings):
+    max_tokens: int = Field(default=80, ge=1, le=200)
+    """A training pair with more tokens on either side serves the language model only."""
+    max_ratio: float = Field(default=9, ge=1)
+    """So does a pair with one side more than this many times as long as the other."""
+    clean: bool = True
+    """Leave out misaligned pairs, copies, other languages, floods of one line, and dev's sentences."""
+    interpolate: bool = True
+    """With several corpora for the language model, mix a model of each. Otherwise their text is joined."""
 
 
 class CorpusSettings(Settings):
@@ -88,10 +99,12 @@ class Corpus:
         """Refuse a corpus that is missing, malformed, empty, of two lengths or in the wrong languages."""
         self.kind, self.limit, self.languages = settings.kind, settings.limit, languages
         self.use, self.encoding = settings.use or KINDS[self.kind], settings.encoding or encoding
+        self._end = self.limit
         self.path: Path = getattr(settings, self.kind)
         self.files = [_find_side(self.path, lang) for lang in languages] if settings.pairs else [self.path]
         if settings.pairs:
-            count_parallel_lines(*self.files, encoding=self.encoding)
+            shared = count_parallel_lines(*self.files, encoding=self.encoding)
+            self._end = min(shared, self.limit or shared)
         self.size = sum(1 for _ in self.pairs())
         for side in (1,) if settings.text else (0, 1):
             name = self.files[side] if settings.pairs else self.path
@@ -112,7 +125,7 @@ class Corpus:
         """Side 0 is the source, and 1 the target."""
         if self.kind == "dictionary":
             return (pair[side] for pair in self.pairs())
-        lines = islice(read_lines(self.files[-1 if side else 0], self.encoding), self.limit)
+        lines = islice(read_lines(self.files[-1 if side else 0], self.encoding), self._end)
         return ("" for _ in lines) if self.kind == "text" and side == 0 else lines
 
 
@@ -121,12 +134,13 @@ class HeldOut:
 
     def __init__(self, settings: HeldOutSettings, languages: tuple[str, str], encoding: str) -> None:
         self.corpus = Corpus(CorpusSettings(pairs=settings.pairs), languages, encoding)
+        if settings.references:  # Blank lines at the ends count as far as the shortest of all the files.
+            size = count_parallel_lines(*self.corpus.files, *settings.references, encoding=encoding)
+            self.corpus = Corpus(CorpusSettings(pairs=settings.pairs, limit=size), languages, encoding)
         self.further = [
-            Corpus(CorpusSettings(text=path), languages, encoding) for path in settings.references
+            Corpus(CorpusSettings(text=path, limit=self.corpus.size), languages, encoding)
+            for path in settings.references
         ]
-        check_parallel(
-            (self.corpus.files[0], self.corpus.size), *((one.path, one.size) for one in self.further)
-        )
         self.parses = settings.trees or settings.forests
         self.format: ForestFormat = "penn" if settings.trees else "egret"
         if self.parses and not self.parses.is_file():

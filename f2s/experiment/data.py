@@ -1,5 +1,6 @@
 """From the user's corpora to the token files that the other stages read."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, compress
@@ -7,8 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from f2s.errors import UserError
+from f2s.experiment.cleaning import BY_LENGTH, KEPT, TOO_LONG, Lines, clean, summary, write_left_out
 from f2s.experiment.config import Config
 from f2s.experiment.corpus import Corpus, CorpusSettings, HeldOut, Use, count_overlap
+from f2s.experiment.stages import Place
 from f2s.progress import progress
 from f2s.text.lines import open_output, read_lines, split_tokens, write_lines
 from f2s.text.tokenizer import Tokenizer
@@ -17,12 +20,18 @@ from f2s.translate.model import TRUECASER
 from f2s.translate.translator import MAX_PIECE
 from f2s.workers import Workers
 
-KEPT = "kept"
+logger = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 100_000
+"""A longer line is not even tokenised, since its tokens might pass the limit on a line."""
 
 
 class Sides(NamedTuple):
     source: Path
     target: Path
+
+    def at(self, place: Place) -> "Sides":
+        return Sides(*map(place, self))
 
     def read(self) -> Iterator[tuple[str, str]]:
         return zip(*map(read_lines, self), strict=True)
@@ -70,8 +79,11 @@ class Data:
         further = (sides(f"dev{number}").target for number in range(2, len(self._dev_texts) + 1))
         self.dev_references = [self.dev.target, *further]
         self.kept, self.dev_kept = work / "train.kept", work / "dev.kept"
-        """For each pair that the user gave, 1 if `train` or `dev` has it, and otherwise 0."""
-        self.lm_texts = [self._tokens[corpus].target for corpus in self.used_for("lm")]
+        """The verdict on each pair that the user gave. `train` and `dev` have those that are KEPT."""
+        self._lm_texts = {
+            corpus: sides(f"lm{self.training.index(corpus) + 1}").target for corpus in self.used_for("lm")
+        }
+        self.lm_texts, self.left_out = list(self._lm_texts.values()), config.out / "left-out.tsv"
         self.truecaser = work / TRUECASER if "en" in self._languages and not config.tokenized else None
 
     @property
@@ -83,86 +95,98 @@ class Data:
     @property
     def outputs(self) -> list[Path]:
         pairs = *self.train, self.kept, *self.neural, self.dev.source, *self.dev_references, self.dev_kept
-        return [*pairs, *self.lm_texts, *filter(None, [self.truecaser])]
+        whole = chain.from_iterable(self._tokens.values())
+        return [*whole, *pairs, *self.lm_texts, self.left_out, *filter(None, [self.truecaser])]
 
     def used_for(self, use: Use) -> list[Corpus]:
         return [corpus for corpus in self.training if use in corpus.use]
 
-    def prepare(self, workers: Workers) -> dict[str, Any]:
+    def prepare(self, workers: Workers, place: Place) -> dict[str, Any]:
         """Write the token files, and count each corpus's pairs by whether they were kept, or why not."""
-        self._tokenize(workers)
+        tokens = {corpus: files.at(place) for corpus, files in self._tokens.items()}
+        enormous = {corpus: self._tokenize(corpus, files, workers) for corpus, files in tokens.items()}
         if self.truecaser:
-            self._truecase(self.truecaser)
-        verdicts = {
-            corpus: [self._verdict(*pair) for pair in self._tokens[corpus].read()] for corpus in self.training
+            self._truecase(tokens, place(self.truecaser))
+        judged = {
+            corpus: Lines.by_length(corpus.path, corpus.kind, tokens[corpus].read, self._config.data)
+            for corpus in self.training
         }
+        judged[self.dev_set.corpus] = dev = self._judge_dev(tokens[self.dev_set.corpus])
+        for corpus, lines in judged.items():
+            for at in enormous[corpus]:
+                lines.verdicts[at] = TOO_LONG
+        if self._config.data.clean:
+            clean([judged[corpus] for corpus in self.training], dev, self._languages, workers)
+        for corpus in self.training:
+            logger.info("%s", summary(judged[corpus]))
 
-        def kept(use: Use) -> Iterator[tuple[str, str]]:
-            for corpus in self.used_for(use):
-                for pair, verdict in zip(self._tokens[corpus].read(), verdicts[corpus], strict=True):
-                    if verdict == KEPT or (corpus.kind == "text" and pair[1]):
-                        yield pair
-
-        for_rules = [verdict for corpus in self.used_for("rules") for verdict in verdicts[corpus]]
-        if for_rules and KEPT not in for_rules:
-            counts = Counter(for_rules)
-            reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
-            raise UserError(f"no training pair is usable ({reasons}): see data.max_tokens and data.max_ratio")
-        self.train.write(kept("rules"))
-        write_lines(self.kept, (str(int(verdict == KEPT)) for verdict in for_rules))
-        self.neural.write(kept("neural"))
-        self._select_dev()
+        self._write_training(judged, place)
+        write_left_out(place(self.left_out), ((lines, corpus.pairs()) for corpus, lines in judged.items()))
+        if not all(all(lines.kept()) for lines in judged.values()):
+            logger.info("The lines left out are in %s", self.left_out)
+        write_lines(place(self.dev_kept), dev.verdicts)
+        whole = tokens[self.dev_set.corpus].source, *(tokens[corpus].target for corpus in self._dev_texts)
+        for path, part in zip(whole, (self.dev.source, *self.dev_references), strict=True):
+            write_lines(place(part), compress(read_lines(path), dev.kept()))
         return {
             "corpora": [
-                {
-                    "name": corpus.path.name,
-                    "use": corpus.use,
-                    "lines": {KEPT: corpus.size} if corpus.kind == "text" else Counter(verdicts[corpus]),
-                }
+                {"name": corpus.path.name, "use": corpus.use, "lines": Counter(judged[corpus].verdicts)}
                 for corpus in self.training
             ],
             "dev_in_train": count_overlap(self.training, self.dev_set.corpus),
         }
 
-    def _tokenize(self, workers: Workers) -> None:
-        for corpus, files in self._tokens.items():
-            for side, lang in enumerate(self._languages):
-                lines = progress(corpus.lines(side), f"Tokenising {corpus.path.name} ({lang})", corpus.size)
-                if self._config.tokenized:
-                    write_lines(files[side], (" ".join(split_tokens(line)) for line in lines))
-                else:
-                    write_lines(files[side], Tokenizer(lang).stream(lines, workers))
+    def _tokenize(self, corpus: Corpus, files: Sides, workers: Workers) -> set[int]:
+        """Return the places of the enormous lines, which become empty."""
+        enormous = set()
 
-    def _truecase(self, path: Path) -> None:
+        def bounded(side: int) -> Iterator[str]:
+            for at, line in enumerate(corpus.lines(side)):
+                if len(line) > MAX_CHARACTERS:
+                    enormous.add(at)
+                yield line if len(line) <= MAX_CHARACTERS else ""
+
+        for side, lang in enumerate(self._languages):
+            lines = progress(bounded(side), f"Tokenising {corpus.path.name} ({lang})", corpus.size)
+            if self._config.tokenized:
+                write_lines(files[side], (" ".join(split_tokens(line)) for line in lines))
+            else:
+                write_lines(files[side], Tokenizer(lang).stream(lines, workers))
+        return enormous
+
+    def _truecase(self, tokens: dict[Corpus, Sides], path: Path) -> None:
         side = self._languages.index("en")
-        texts = (
-            read_lines(self._tokens[corpus][side]) for corpus in self.training if corpus.kind != "dictionary"
-        )
+        texts = (read_lines(tokens[corpus][side]) for corpus in self.training if corpus.kind != "dictionary")
         truecaser = Truecaser.train(map(split_tokens, chain.from_iterable(texts)))
         truecaser.save(path)
-        for files in self._tokens.values():
+        for files in tokens.values():
             lines = read_lines(files[side])
             write_lines(files[side], (" ".join(truecaser.truecase(split_tokens(line))) for line in lines))
 
-    def _verdict(self, source: str, target: str) -> str:
-        shorter, longer = sorted(len(split_tokens(line)) for line in (source, target))
-        if shorter == 0:
-            return "empty"
-        if longer > self._config.data.max_tokens:
-            return "too long"
-        return "of unequal lengths" if longer > self._config.data.max_ratio * shorter else KEPT
-
-    def _select_dev(self) -> None:
+    def _judge_dev(self, tokens: Sides) -> Lines:
         """Tuning takes the pairs whose source is short enough to be translated in one piece."""
-        sources, *targets = (
-            self._tokens[self.dev_set.corpus].source,
-            *(self._tokens[corpus].target for corpus in self._dev_texts),
-        )
-        kept = [len(split_tokens(line)) <= MAX_PIECE for line in read_lines(sources)]
-        if not any(map(all, compress(self._tokens[self.dev_set.corpus].read(), kept))):
-            raise UserError(
-                f"{self.dev_set.corpus.path} has no pair with 1 to {MAX_PIECE} source tokens to tune on"
+        verdicts = [
+            KEPT if len(split_tokens(line)) <= MAX_PIECE else TOO_LONG for line in read_lines(tokens.source)
+        ]
+        dev = Lines(self.dev_set.corpus.path, "pairs", tokens.read, verdicts)
+        if not any(map(all, compress(dev.read(), dev.kept()))):
+            raise UserError(f"{dev.name} has no pair with 1 to {MAX_PIECE} source tokens to tune on")
+        return dev
+
+    def _write_training(self, judged: dict[Corpus, Lines], place: Place) -> None:
+        def kept(use: Use) -> Iterator[tuple[str, str]]:
+            for corpus in self.used_for(use):
+                yield from compress(judged[corpus].read(), judged[corpus].kept())
+
+        for_rules = [verdict for corpus in self.used_for("rules") for verdict in judged[corpus].verdicts]
+        if for_rules and KEPT not in for_rules:
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in Counter(for_rules).items())
+            raise UserError(f"no training pair is usable ({reasons}): see the settings under [data]")
+        self.train.at(place).write(kept("rules"))
+        write_lines(place(self.kept), for_rules)
+        self.neural.at(place).write(kept("neural"))
+        for corpus, path in self._lm_texts.items():
+            rows = zip(judged[corpus].read(), judged[corpus].verdicts, strict=True)
+            write_lines(
+                place(path), (target for (_, target), verdict in rows if verdict in (KEPT, *BY_LENGTH))
             )
-        for whole, part in zip((sources, *targets), (self.dev.source, *self.dev_references), strict=True):
-            write_lines(part, compress(read_lines(whole), kept))
-        write_lines(self.dev_kept, (str(int(flag)) for flag in kept))

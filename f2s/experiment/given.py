@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from f2s.align.links import check_range, format_links, read_links
 from f2s.errors import UserError, located
+from f2s.experiment.cleaning import BY_LENGTH, KEPT
 from f2s.rules.table import BINARY_SUFFIX, load_rules, rule_lines
 from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
@@ -47,16 +48,15 @@ def adopt_links(path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output
 
 
 def _of_kept_lines(read: Callable[[], Iterable[T]], path: Path, kept: Path) -> Iterable[T]:
-    """A file may have an item for each line of the corpus, or only for each that cleaning kept."""
-    flags, size = [line == "1" for line in read_lines(kept)], sum(1 for _ in read())
-    if size == len(flags):
-        return compress(read(), flags)
-    if size != sum(flags):
-        raise UserError(
-            f"{path} has {size:,} sentences: expected {len(flags):,}, as in the corpus, "
-            f"or the {sum(flags):,} that cleaning kept"
-        )
-    return read()
+    """A file may have an item for each line of the corpus, each of a usable length, or each that was kept."""
+    verdicts, size = list(read_lines(kept)), sum(1 for _ in read())
+    for left_out in (), BY_LENGTH, set(verdicts) - {KEPT}:
+        if size == len(flags := [verdict == KEPT for verdict in verdicts if verdict not in left_out]):
+            return compress(read(), flags)
+    raise UserError(
+        f"{path} has {size:,} sentences: expected {len(verdicts):,}, as in the corpus, "
+        f"or the {len(flags):,} that cleaning kept"
+    )
 
 
 def labels_of_trees(path: Path) -> list[str]:

@@ -7,16 +7,17 @@ from pathlib import Path
 
 from f2s.errors import UserError
 from f2s.experiment.config import SAVED, Config
+from f2s.experiment.migration import adopt_unlisted
 from f2s.experiment.pipeline import Pipeline
 from f2s.experiment.results import Results, summarise
-from f2s.experiment.stages import Runner, Stage, needed_for
+from f2s.experiment.stages import EXPERIMENT, Runner, Stage, needed_for
 from f2s.experiment.training import Training
-from f2s.files import check_output_folder, locked, remove_partial
+from f2s.files import locked, remove_partial
+from f2s.folders import Folder
 from f2s.text.lines import write_lines
-from f2s.translate.model import PARTS
 from f2s.workers import Workers
 
-MARKER, LOCK = ".f2s-experiment", ".lock"
+LOCK = ".f2s-lock"
 
 
 def run_experiment(
@@ -30,7 +31,7 @@ def run_experiment(
 
     `until` stops after a stage. `only` runs a stage and what it needs. `again` runs that one in any case.
     """
-    pipeline = Pipeline(config, Training(config, workers))
+    pipeline = Pipeline(config, training := Training(config, workers))
     everything = final_stages(pipeline)
     names, goal = [stage.name for stage in everything], until or only
     tests = [test.name for test in pipeline.tests]
@@ -41,16 +42,19 @@ def run_experiment(
     named = tests if only == "test" else [goal] if goal else []
     goals = names[: names.index(until) + 1] if until else named or names
 
-    with claim_experiment(pipeline):
-        config.save(config.out / SAVED)
-        runner, stages = Runner(), needed_for(goals, everything)
-        records = {stage.name: runner.run(stage, again and stage.name in named) for stage in stages}
-        results = summarise(config, records)
+    stages = needed_for(goals, everything)
+    with claim_experiment(training.folder, everything, training.data.files):
+        runner = Runner(stages, named if again else ())
+        runner.check()
+        with training.folder.file(config.out / SAVED) as path:
+            config.save(path)
+        results = summarise(config, {stage.name: runner.run(stage) for stage in stages})
         if len(stages) == len(everything):
             from f2s.experiment.report import write_report
 
-            write_lines(config.out / "results.json", [json.dumps(results, indent=2)])
-            write_report(config.out / "report.html", pipeline, results)
+            with training.folder.writing() as new:
+                write_lines(new / "results.json", [json.dumps(results, indent=2)])
+                write_report(new / "report.html", pipeline, results)
     return results
 
 
@@ -60,29 +64,26 @@ def final_stages(pipeline: Pipeline) -> list[Stage]:
 
 
 @contextmanager
-def claim_folder(folder: Path) -> Iterator[None]:
+def claim_folder(path: Path) -> Iterator[Folder]:
     """Make the folder an experiment's, unless it holds something else or another run is using it."""
-    check_output_folder(folder, MARKER)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / MARKER).touch()
-    with locked(folder / LOCK, folder):
-        yield
+    folder = Folder(path, EXPERIMENT)
+    folder.check_is_ours()
+    with locked(path / LOCK, path):
+        folder.adopt()
+        yield folder
 
 
 @contextmanager
-def claim_experiment(pipeline: Pipeline) -> Iterator[None]:
-    config = pipeline.config
-    _check_inputs_are_safe(pipeline.training.data.files, pipeline.outputs)
-    with claim_folder(config.out):
-        for path in pipeline.model.glob("[!.]*"):
-            if path.name not in PARTS:
-                raise UserError(f"{path} is not part of a model, and would be lost with this one: move it")
-        for folder in (config.out, pipeline.work, pipeline.work / "checkpoints"):
-            remove_partial(folder)
-        yield
-
-
-def _check_inputs_are_safe(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
+def claim_experiment(folder: Folder, stages: Sequence[Stage], inputs: Sequence[Path]) -> Iterator[None]:
+    """`inputs` are the user's files."""
+    outputs = [output.resolve() for stage in stages for output in stage.outputs]
     for path in inputs:
-        if any(path.resolve().is_relative_to(output.resolve()) for output in outputs):
+        if any(map(path.resolve().is_relative_to, outputs)):
             raise UserError(f"the experiment would overwrite {path}: move it, or name another --out")
+    with claim_folder(folder.path):
+        for one in {stage.folder for stage in stages}:
+            one.recover()
+            for path in one.path, one.path / "work", one.path / "work/checkpoints":
+                remove_partial(path)
+        adopt_unlisted(stages)
+        yield

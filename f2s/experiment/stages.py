@@ -1,48 +1,87 @@
-"""Running a stage only when its settings or the contents of its inputs have changed."""
+"""Running a stage only when its code, its settings or its inputs have changed, or its outputs are damaged."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-import f2s
+from f2s.code import PACKAGES, digest_of_code
 from f2s.experiment.cost import measuring
+from f2s.folders import Folder, Kind, checksum
 from f2s.text.lines import write_lines
 
 logger = logging.getLogger(__name__)
 
+EXPERIMENT = Kind("an experiment", "f2s train", ".f2s-experiment")
+
+_DECODING = "decode", "lm", "rules", "syntax", "tune"
+CODE = {
+    "tokenize": ("align",),
+    **dict.fromkeys(("parse", "forests", "parse-target"), ("syntax",)),
+    "align": ("align", "syntax"),
+    "lm": ("lm",),
+    "extract": ("align", "rules", "syntax"),
+    "unknown": ("align", "rules", "unknown"),
+    "neural": ("rerank",),
+    "tune": _DECODING,
+    "rerank": (*_DECODING, "rerank"),
+}
+"""The subpackages that a stage runs besides this one. A stage that is not here may run any."""
+
 Record = dict[str, Any]
 """What a finished stage was made from, what it cost, and its result."""
+
+Place = Callable[[Path], Path]
+"""Gives the path at which a running stage writes one of its outputs."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    folder: Path
-    """Where its record is kept."""
+    folder: Folder
+    """The experiment that its outputs and its record belong to."""
     name: str
-    run: Callable[[], Any]
+    run: Callable[[Place], Any]
     """Writes the outputs. What it returns is kept, as JSON, for the report."""
     settings: Mapping[str, object]
     inputs: Sequence[Path]
     outputs: Sequence[Path]
+    editable: Mapping[Path, Callable[[Path], object]] = field(default_factory=dict)
+    """The files that people edit by hand, each with a function that raises ValueError if it is damaged."""
 
     @property
     def record_path(self) -> Path:
-        return self.folder / f"{self.name}.json"
+        return self.folder.path / "work" / f"{self.name}.json"
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return "experiment", *CODE.get(self.name, PACKAGES)
 
     def record(self) -> Record | None:
         try:
-            return dict(json.loads(self.record_path.read_bytes()))
+            record = json.loads(self.record_path.read_bytes())
         except (FileNotFoundError, ValueError):
             return None
+        is_changed = self.folder.unproven(self.folder.listing(self.record_path))
+        return record if isinstance(record, dict) and "key" in record and not is_changed else None
 
     def reads(self, other: "Stage") -> bool:
         return not set(self.inputs).isdisjoint(other.outputs)
+
+    def edited(self) -> list[Path]:
+        """The editable files that hold someone's work. A damaged one is not worth stopping for."""
+        listing, found = self.folder.listing(), []
+        for path in self.folder.unproven(self.editable):
+            try:
+                if path in listing:
+                    self.editable[path](path)
+            except ValueError:
+                continue
+            found.append(path)
+        return found
 
 
 def needed_for(goals: Collection[str], stages: Sequence[Stage]) -> list[Stage]:
@@ -54,52 +93,106 @@ def needed_for(goals: Collection[str], stages: Sequence[Stage]) -> list[Stage]:
     return needed[::-1]
 
 
-class Runner:
-    def __init__(self) -> None:
-        self._digests: dict[tuple[int, ...], str] = {}
+@dataclass(frozen=True)
+class Reason:
+    """Why a stage must run again."""
 
-    def run(self, stage: Stage, again: bool = False) -> Record:
+    words: str
+    by_user: bool = False
+    """Whether the user has changed a setting or an input."""
+
+    def __str__(self) -> str:
+        return self.words
+
+
+class State(NamedTuple):
+    stage: Stage
+    record: Record | None
+    reason: Reason | None
+    awaited: Stage | None
+    """An earlier stage that must run first."""
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.record and not self.reason and not self.awaited)
+
+
+class Runner:
+    """Runs stages that are in order, and include all that they need."""
+
+    def __init__(self, stages: Sequence[Stage], again: Collection[str] = ()) -> None:
+        self._stages, self._again = stages, again
+        self._homes = {path: stage.folder for stage in stages for path in stage.outputs}
+
+    def states(self) -> Iterator[State]:
+        unfinished: list[Stage] = []
+        for stage in self._stages:
+            record, awaited = stage.record(), next(filter(stage.reads, reversed(unfinished)), None)
+            reason = self._why_stale(stage, record) if record and not awaited else None
+            yield (state := State(stage, record, reason, awaited))
+            if not state.is_done:
+                unfinished.append(stage)
+
+    def check(self) -> None:
+        """Refuse to start if a stage that may run would replace someone's work."""
+        for state in self.states():
+            if not state.is_done:
+                state.stage.folder.check_files(state.stage.edited())
+
+    def run(self, stage: Stage) -> Record:
         record = stage.record()
-        reason = record and ("that was asked for" if again else self.why_stale(stage, record))
+        reason = record and self._why_stale(stage, record)
         if record and not reason:
             logger.info("%s: unchanged, skipped", stage.name)
+            for path in stage.edited():
+                logger.info("%s was edited, and is kept: delete it to have it made again", path)
             return record
         logger.info("%s: running%s", stage.name, f", since {reason}" if reason else "")
-        stage.record_path.unlink(
-            missing_ok=True
-        )  # If this is cut short, its outputs must not pass for the old.
         key = self._key(stage)
-        with measuring() as cost:
-            result = to_jsonable_python(stage.run())
-        record = {"key": key, **cost, "result": result}
-        write_lines(stage.record_path, [json.dumps(record, indent=2)])
+        with stage.folder.writing(stage.record_path, *stage.outputs) as new:
+
+            def place(path: Path) -> Path:
+                return new / path.relative_to(stage.folder.path)
+
+            with measuring() as cost:
+                result = to_jsonable_python(stage.run(place))
+            record = {"key": key, **cost, "result": result}
+            write_lines(place(stage.record_path), [json.dumps(record, indent=2)])
         return record
 
-    def why_stale(self, stage: Stage, record: Record) -> str | None:
+    def _why_stale(self, stage: Stage, record: Record) -> Reason | None:
+        if stage.name in self._again:
+            return Reason("that was asked for")
         old, new = record["key"], self._key(stage)
+        if old.get("code") != new["code"]:
+            return Reason("f2s has changed")
         for name, before, now in _changes(old["settings"], new["settings"]):
-            return f"{name} changed" + ("" if isinstance(now, list | dict) else f" from {before} to {now}")
+            values = "" if isinstance(now, list | dict) else f" from {before} to {now}"
+            return Reason(f"{name} changed{values}", by_user=True)
         if len(old["inputs"]) != len(new["inputs"]):
-            return "its list of inputs changed"
+            return Reason("its list of inputs changed", by_user=True)
         for path, before, now in zip(stage.inputs, old["inputs"], new["inputs"], strict=True):
             if before != now:
-                return f"{path.name} changed"
-        return next((f"{path.name} is missing" for path in stage.outputs if not path.exists()), None)
+                return Reason(f"{path.name} changed", by_user=True)
+        edited = stage.edited()
+        for path, listed in stage.folder.listing(*stage.outputs).items():
+            if not path.is_file():
+                return Reason(f"{path.name} is missing")
+            if checksum(path) != listed and path not in edited:
+                return Reason(f"{path.name} is damaged")
+        return None
 
     def _key(self, stage: Stage) -> dict[str, Any]:
-        settings = {"the version of f2s": f2s.__version__, **to_jsonable_python(stage.settings)}
-        return {"settings": settings, "inputs": list(map(self._digest, stage.inputs))}
+        return {
+            "code": digest_of_code(stage.packages),
+            "settings": to_jsonable_python(stage.settings),
+            "inputs": list(map(self._contents, stage.inputs)),
+        }
 
-    def _digest(self, path: Path) -> str:
-        if path.is_dir():
-            listing = [(child.name, self._digest(child)) for child in sorted(path.iterdir())]
-            return hashlib.sha256(repr(listing).encode()).hexdigest()
-        status = path.stat()
-        identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
-        if identity not in self._digests:
-            with path.open("rb") as file:
-                self._digests[identity] = hashlib.file_digest(file, "sha256").hexdigest()
-        return self._digests[identity]
+    def _contents(self, path: Path) -> list[str]:
+        """A folder that a stage wrote stands for the files that it wrote there."""
+        files = self._homes[path].listing(path) if path in self._homes else [path]
+        return ["{size} {crc32}".format(**checksum(file)) for file in files if file.is_file()]
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, Any]]:

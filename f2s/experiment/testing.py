@@ -1,14 +1,17 @@
 """Translating and scoring one test set."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from f2s.errors import UserError
 from f2s.experiment.config import Config
 from f2s.experiment.corpus import Corpus, HeldOut, count_overlap
 from f2s.experiment.given import over_tokens
+from f2s.experiment.stages import Place
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import open_output, write_lines
@@ -24,6 +27,15 @@ SYSTEMS = {"test_without_rerank": "decoder", "test_with_rnnlm": "lm", "test": "a
 """The keys of results.json that hold scores, and the choice of a translation that each is for."""
 
 
+def translations_in(details: Path) -> list[str]:
+    """As they were before anyone edited the output. What is damaged gives none."""
+    with details.open("rb") as file:  # Not through read_lines: a long line's derivation may pass its limit.
+        try:
+            return [json.loads(line)["text"] for line in file]
+        except (ValueError, LookupError, TypeError):
+            return []
+
+
 class Test:
     """Making one checks the user's parses, if there are any."""
 
@@ -33,13 +45,13 @@ class Test:
         if held_out.parses:
             deque(self._sources(), maxlen=0)
 
-    def run(self, training: list[Corpus], workers: Workers) -> dict[str, Any]:
+    def run(self, training: list[Corpus], workers: Workers, place: Place) -> dict[str, Any]:
         config, corpus = self._config, self.held_out.corpus
         translator = Translator(Model.open(self._model), workers, device=config.rerank.device)
         texts: dict[str, list[str]] = {}
         counts = dict.fromkeys(("unknown_words", "removed_words", "fallbacks"), 0)
         translations = translator.stream(self._sources(), details=True)
-        with open_output(self.details) as file:
+        with open_output(place(self.details)) as file:
             for number, one in enumerate(progress(translations, f"Translating {self.name}", corpus.size), 1):
                 print(json_line(one), file=file)
                 for system, text in (one.choices | {"all": one.text}).items():
@@ -48,14 +60,27 @@ class Test:
                 counts["unknown_words"] += len(one.unknown)
                 counts["removed_words"] += len(one.removed)
                 counts["fallbacks"] += one.fallbacks
-        write_lines(self.output, texts["all"])
+        write_lines(place(self.output), texts["all"])
         references = self.held_out.references()
         scores = {
             key: asdict(score_corpus(texts[system], references, config.trg, config.tokenized))
             for key, system in SYSTEMS.items()
             if system in texts
         }
-        return {"scores": scores, **counts, "test_in_train": count_overlap(training, corpus)}
+        return {
+            "scores": scores,
+            **counts,
+            "lines": corpus.size,
+            "test_in_train": count_overlap(training, corpus),
+        }
+
+    def check_whole(self, path: Path) -> None:
+        """Tell an output that was cut short from one that was edited."""
+        whole = (
+            "".join(f"{line}\n" for line in translations_in(self.details)) if self.details.is_file() else ""
+        )
+        if len(found := path.read_bytes()) < len(whole.encode()) and whole.encode().startswith(found):
+            raise UserError(f"{path} is truncated")
 
     def _sources(self) -> Iterator[str | Forest]:
         config, held_out = self._config, self.held_out

@@ -13,15 +13,15 @@ from f2s.errors import UserError
 from f2s.experiment import given
 from f2s.experiment.config import Config
 from f2s.experiment.data import Data
-from f2s.experiment.stages import Stage
-from f2s.files import atomic_path
+from f2s.experiment.stages import EXPERIMENT, Place, Stage
+from f2s.folders import Folder
 from f2s.lm.estimate import adopt_lm, train_lm
 from f2s.lm.interpolate import train_interpolated
 from f2s.progress import progress
 from f2s.rules.extract import extract_rules
 from f2s.rules.table import convert_rules
 from f2s.syntax.forests import ForestFormat, read_forests, write_forests
-from f2s.syntax.parser import Parser, grammar_folder
+from f2s.syntax.parser import Parser, grammar_files, grammar_folder
 from f2s.text.lines import read_lines, split_tokens, write_lines
 from f2s.translate import model
 from f2s.unknown.train import train_unknown
@@ -34,6 +34,7 @@ class Training:
     def __init__(self, config: Config, workers: Workers) -> None:
         self.config, self.workers = config, workers
         self.work = work = config.out / "work"
+        self.folder = Folder(config.out, EXPERIMENT)
         self.data = Data(config, work)
         for path in config.given.files:
             if not path.is_file():
@@ -74,7 +75,7 @@ class Training:
 
     def stages(self) -> Iterator[Stage]:
         config, data = self.config, self.data
-        stage, settings, train = partial(Stage, self.work), config.select, data.train
+        stage, settings, train = partial(Stage, self.folder), config.select, data.train
         corpora = [(corpus.kind, corpus.use, corpus.limit, corpus.encoding) for corpus in data.training]
         yield stage(
             "tokenize",
@@ -83,6 +84,15 @@ class Training:
             [*(file for corpus in data.training for file in corpus.files), *data.dev_set.texts],
             data.outputs,
         )
+        alignments = [self.links, self.further_links]
+        if links := config.given.links:  # Before parsing, since it may not fit.
+            yield stage(
+                "align",
+                lambda place: given.adopt_links(links, train.read(), data.kept, place(self.links)),
+                {"given.links": True},
+                [*train, data.kept, links],
+                alignments,
+            )
         if config.given.trees:
             yield self._adopting(
                 "parse", config.given.trees, "penn", train.source, data.kept, self.trees, "penn"
@@ -96,28 +106,18 @@ class Training:
         else:
             yield self._parsing("forests", self.grammar, data.dev.source, self.forests, "egret")
 
-        alignments = [self.links]
-        if links := config.given.links:
-            yield stage(
-                "align",
-                lambda: given.adopt_links(links, train.read(), data.kept, self.links),
-                {"given.links": True},
-                [*train, data.kept, links],
-                [self.links],
-            )
-        elif self.aligner:
+        if self.aligner and not links:
             yield self._parsing(
                 "parse-target", grammar_folder(config.trg), train.target, self.target_trees, "penn"
             )
             inputs = [*train, self.trees, self.target_trees, self.aligner]
             run = partial(self._align_supervised, self.aligner)
-            yield stage("align", run, settings("align", "supervised"), inputs, [self.links])
-        else:
-            alignments.append(self.further_links)
+            yield stage("align", run, settings("align", "supervised"), inputs, alignments)
+        elif not links:
             yield stage("align", self._align, settings("align"), train, alignments)
 
         if lm := config.given.lm:
-            yield stage("lm", partial(adopt_lm, lm, self.lm), {"given.lm": True}, [lm], [self.lm])
+            yield stage("lm", lambda place: adopt_lm(lm, place(self.lm)), {"given.lm": True}, [lm], [self.lm])
         else:
             inputs = [*data.lm_texts, data.dev.target] if self._interpolates() else data.lm_texts
             yield stage("lm", self._estimate_lm, settings("lm"), inputs, [self.lm])
@@ -125,7 +125,7 @@ class Training:
         if rules := config.given.rules:
             yield stage(
                 "extract",
-                lambda: {"rules": convert_rules(rules, self.rules)},
+                lambda place: {"rules": convert_rules(rules, place(self.rules))},
                 {"given.rules": True},
                 [rules],
                 [self.rules],
@@ -134,7 +134,7 @@ class Training:
             inputs = [self.trees, train.target, *alignments]
             yield stage(
                 "extract",
-                partial(self._extract, *alignments),
+                self._extract,
                 settings("rules", "tokenized"),
                 inputs,
                 [self.rules],
@@ -151,20 +151,21 @@ class Training:
             )
         if not config.no_rerank:
             learning = config.rerank.model_dump(exclude={"nbest", "shortlist"})
+            learning["named"] = config.rerank.preset == "best" and "models" in config.rerank.model_fields_set
             yield stage("neural", self._train_networks, {"rerank": learning}, data.neural, [self.networks])
 
     def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path, format: ForestFormat) -> Stage:
         forests = format == "egret"
 
-        def run() -> dict[str, int]:
+        def run(place: Place) -> dict[str, int]:
             parser, total = Parser.load(grammar, self.config.parse), sum(1 for _ in read_lines(tokens))
             sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
             parses = parser.stream(sentences, forests=forests, workers=self.workers)
-            return {"fallbacks": write_forests(output, parses, format)}
+            return {"fallbacks": write_forests(place(output), parses, format)}
 
         unused = {"threshold"} if forests else {"forest_threshold", "forest_size"}
         settings = {"parse": self.config.parse.model_dump(exclude=unused)}
-        return Stage(self.work, name, run, settings, [tokens, grammar], [output])
+        return Stage(self.folder, name, run, settings, [tokens, *grammar_files(grammar)], [output])
 
     def _adopting(
         self,
@@ -176,23 +177,23 @@ class Training:
         output: Path,
         written: ForestFormat,
     ) -> Stage:
-        run = partial(given.adopt_parses, path, format, tokens, kept, output, written)
-        return Stage(self.work, name, run, {"the given format": format}, [tokens, kept, path], [output])
+        def run(place: Place) -> dict[str, int]:
+            return given.adopt_parses(path, format, tokens, kept, place(output), written)
 
-    def _align(self) -> None:
+        return Stage(self.folder, name, run, {"the given format": format}, [tokens, kept, path], [output])
+
+    def _align(self, place: Place) -> None:
         settings = self.config.align
         source, target = (list(read_lines(path)) for path in self.data.train)
         aligner = Aligner(source, target, settings, self.workers)
-        write_lines(self.links, map(format_links, aligner.links(self.workers)))
+        write_lines(place(self.links), map(format_links, aligner.links(self.workers)))
         is_small = sum(line.count(" ") + 1 for line in source) <= settings.small_corpus
-        with atomic_path(self.further_links) as folder:
-            folder.mkdir()
-            if is_small and settings.symmetrisation == "posterior":
-                for threshold in settings.further_thresholds:
-                    links = aligner.links(self.workers, threshold)
-                    write_lines(folder / f"{threshold}.align", map(format_links, links))
+        if is_small and settings.symmetrisation == "posterior":
+            for threshold in settings.further_thresholds:
+                links = aligner.links(self.workers, threshold)
+                write_lines(place(self.further_links) / f"{threshold}.align", map(format_links, links))
 
-    def _align_supervised(self, aligner: Path) -> None:
+    def _align_supervised(self, aligner: Path, place: Place) -> None:
         config = self.config
         source, target = (list(read_lines(path)) for path in self.data.train)
         links = align_supervised(
@@ -206,27 +207,27 @@ class Training:
             self.workers,
             config.supervised,
         )
-        write_lines(self.links, map(format_links, links))
+        write_lines(place(self.links), map(format_links, links))
 
     def _interpolates(self) -> bool:
         return self.config.data.interpolate and len(self.data.lm_texts) > 1
 
-    def _estimate_lm(self) -> dict[str, list[float]] | None:
+    def _estimate_lm(self, place: Place) -> dict[str, list[float]] | None:
         texts = [read_lines(path) for path in self.data.lm_texts]
         how = self.config.lm, self.workers.memory
         if not self._interpolates():
-            train_lm(chain.from_iterable(texts), self.lm, *how)
+            train_lm(chain.from_iterable(texts), place(self.lm), *how)
             return None
-        return {"weights": train_interpolated(texts, read_lines(self.data.dev.target), self.lm, *how)}
+        return {"weights": train_interpolated(texts, read_lines(self.data.dev.target), place(self.lm), *how)}
 
-    def _extract(self, links: Path, further: Path | None = None) -> dict[str, int]:
+    def _extract(self, place: Place) -> dict[str, int]:
         config = self.config
         languages = None if config.tokenized else config.languages
-        alignments = [links, *sorted(further.iterdir() if further else ())]
-        files = self.trees, self.data.train.target, alignments, self.rules
+        alignments = [self.links, *self.folder.listing(self.further_links)]
+        files = self.trees, self.data.train.target, alignments, place(self.rules)
         return {"rules": extract_rules(*files, config.rules, languages, workers=self.workers)}
 
-    def _learn_unknown(self) -> None:
+    def _learn_unknown(self, place: Place) -> None:
         entries = chain.from_iterable(corpus.pairs() for corpus in self.data.used_for("lookup"))
         train_unknown(
             *self.data.train,
@@ -234,14 +235,19 @@ class Training:
             self.rules,
             entries,
             *self.config.languages,
-            self.unknown,
+            place(self.unknown),
             workers=self.workers,
         )
 
-    def _train_networks(self) -> None:
+    def _train_networks(self, place: Place) -> None:
         from f2s.rerank.train import train_models
 
         source, target = (list(read_lines(path)) for path in self.data.neural)
         train_models(
-            source, target, self.networks, self.work / "checkpoints", self.config.rerank, self.workers.threads
+            source,
+            target,
+            place(self.networks),
+            self.work / "checkpoints",
+            self.config.rerank,
+            self.workers.threads,
         )

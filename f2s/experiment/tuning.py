@@ -1,6 +1,8 @@
 """Tuning the decoder's weights on forests whose rules are matched once."""
 
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from f2s._native.decode import RuleGraph
@@ -10,9 +12,15 @@ from f2s.progress import progress
 from f2s.syntax.forests import Forest
 from f2s.text.lines import batched
 from f2s.tune.loop import TuneResult, tune
+from f2s.tune.mert import normalise
 from f2s.tune.metrics import References
 from f2s.tune.settings import TuneSettings
 from f2s.workers import Workers
+
+logger = logging.getLogger(__name__)
+
+ENOUGH_WORDS = 1500
+"""Weights that are fitted to a shorter reference follow its luck."""
 
 _SHARD = 50
 
@@ -46,4 +54,15 @@ def tune_decoder(
 ) -> TuneResult:
     decode = partial(DevDecoder(decoder, forests).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
-    return tune(decode, references, start, settings, workers.threads)
+    result = tune(decode, references, start, settings, workers.threads)
+    words = sum(max(map(len, own)) for own in references)
+    if words >= ENOUGH_WORDS:
+        return result
+    share = words / ENOUGH_WORDS
+    logger.warning(
+        "The dev set is too small to tune on, with %d words where %d are needed: "
+        "the weights stay near their start, and go only %.0f%% of the way",
+        *(words, ENOUGH_WORDS, 100 * share),
+    )
+    near = {name: value + share * (result.weights[name] - value) for name, value in normalise(start).items()}
+    return replace(result, weights=normalise(near))

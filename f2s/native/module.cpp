@@ -35,9 +35,12 @@ PYBIND11_MODULE(_native, module) {
       // A message may quote a damaged file, so it need not be valid UTF-8.
       py::set_error(py::module_::import("f2s.errors").attr("UserError"),
                     py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+    } catch (const std::system_error& error) {
+      py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.code().message()));
     }
   });
-  module.def("stop_threads", [](bool stop) { stopping = stop; }, "stop"_a);
+  module.def(
+      "stop_threads", [](bool stop) { stopping = stop; }, "stop"_a);
   for (const auto& [name, fill] : submodules()) {
     py::module_ submodule = module.def_submodule(name);
     fill(submodule);

@@ -3,13 +3,11 @@
 import os
 from pathlib import Path
 
-import torch
-
 from f2s.errors import UserError
-from f2s.rerank.device import choose_device, using_threads
+from f2s.rerank.device import choose_device, running_on
 from f2s.rerank.settings import DeviceName
 from f2s.restyle.couplet.model import Couplet
-from f2s.restyle.folder import Folder
+from f2s.restyle.folder import Model
 from f2s.restyle.formality.model import Formality
 from f2s.restyle.quatrain.model import Quatrain
 from f2s.restyle.settings import Method, Sampling, Style
@@ -26,7 +24,7 @@ def load(
     threads: int = 1,
 ) -> System:
     """`to` is for formality, where the default is formal. `method` and `sampling` are for couplets."""
-    folder, where = Folder.open(Path(path)), choose_device(device)
+    folder, where = Model.open(Path(path)), choose_device(device)
     kind = folder.manifest.kind
     if to and kind != "formality":
         raise UserError(f"--to is for formality, and {path} is a {kind} model")
@@ -36,7 +34,7 @@ def load(
         )
     if method == "forward" and sampling != Sampling():
         raise UserError("the forward method does not sample: leave out the options of sampling")
-    with using_threads(threads), torch.random.fork_rng([]):
+    with running_on(where, threads):
         if kind == "quatrain":
             return Quatrain(folder, where, threads)
         if kind == "couplet":

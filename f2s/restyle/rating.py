@@ -14,9 +14,9 @@ from pydantic import BaseModel, ValidationError
 
 from f2s.errors import UserError, located
 from f2s.text.lines import open_output, read_lines, unreadable
+from f2s.text.tables import as_text
 
 COLUMNS = ("id", "input", "output")
-_FORMULA = tuple("=+-@＝＋－＠")
 
 Ratings = dict[tuple[str, str], int]
 """By a row's id and the criterion."""
@@ -82,16 +82,12 @@ def write_sheet(
         sheet.writerow([*COLUMNS, *criteria])
         for id, (number, name) in zip(ids, rows, strict=True):
             sheet.writerow(
-                [id, _as_text(inputs[number]), _as_text(outputs[name][number]), *[""] * len(criteria)]
+                [id, as_text(inputs[number]), as_text(outputs[name][number]), *[""] * len(criteria)]
             )
     systems = sorted(
         zip(ids, (name for _, name in rows), strict=True), key=lambda row: list(outputs).index(row[1])
     )
     return Key(criteria=list(criteria), scale=scale, systems=dict(systems))
-
-
-def _as_text(cell: str) -> str:
-    return "'" + cell if cell.lstrip().startswith(_FORMULA) else cell
 
 
 def read_sheet(path: Path, key: Key, encoding: str = "utf-8") -> Ratings:

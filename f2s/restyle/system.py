@@ -8,7 +8,7 @@ from unicodedata import normalize
 import torch
 
 from f2s.errors import UserError, located
-from f2s.rerank.device import using_threads
+from f2s.rerank.device import running_on
 from f2s.text.lines import batched
 
 BATCH = 16
@@ -17,6 +17,7 @@ Figures = dict[str, float | int | None]
 
 
 class System(ABC):
+    device: torch.device
     threads: int
     limit: int | None = None
     """The most characters in a line."""
@@ -31,7 +32,7 @@ class System(ABC):
                     if self.limit and len(line) > self.limit:
                         raise UserError(f"longer than this model's limit of {self.limit:,} characters")
             texts = {number: normalize("NFC", line).strip() for number, line in batch if self.can_read(line)}
-            with using_threads(self.threads), torch.no_grad():
+            with running_on(self.device, self.threads), torch.no_grad():
                 results = dict(zip(texts, self._rewrite(list(texts.values())) if texts else [], strict=True))
             yield from (results.get(number, line if line.strip() else "") for number, line in batch)
 

@@ -6,16 +6,17 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import f2s
+from f2s.code import digest_of_code
 from f2s.decode.files import nbest_line
 from f2s.decode.settings import NBestFormat
 from f2s.files import is_stream
+from f2s.folders import Folder
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import batched, name_of, open_output, read_lines
@@ -64,15 +65,24 @@ class Batch:
         self.counts: Counter[str] = Counter()
         """Of lines, unknown words, fallbacks, and the lines that were resumed."""
 
-    def run(self, jobs: list[tuple[list[Path | None], Path | None]], lists: Path | None = None) -> None:
-        """Each job is input files and the output for them all. None is a standard stream."""
+    def run(
+        self,
+        jobs: list[tuple[list[Path | None], Path | None]],
+        lists: Path | None = None,
+        folder: Folder | None = None,
+    ) -> None:
+        """Each job is input files and the output for them all. None is a standard stream.
+
+        The outputs go on the listing of `folder`.
+        """
         with ExitStack() as stack:
             journal = None
             if (first := jobs[0][1]) and not is_stream(first):
                 journal = stack.enter_context(journal_for(first.resolve(), self._settings()))
             lists_file = stack.enter_context(open_output(lists)) if lists else None
             for inputs, output in jobs:
-                with open_output(output) as file:
+                place = folder.file(output) if folder and output else nullcontext(output)
+                with place as written, open_output(written) as file:
                     for record in chain.from_iterable(self._translate(path, journal) for path in inputs):
                         print(record.line, file=file, flush=not journal)
                         for entry in record.nbest if lists_file else ():
@@ -87,7 +97,7 @@ class Batch:
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
             for path in translator.model.files
         ]
-        return f2s.__version__, files, translator.glossary, bool(translator.reranker), self._formats
+        return digest_of_code(), files, translator.glossary, bool(translator.reranker), self._formats
 
     def _translate(self, path: Path | None, journal: Journal | None) -> Iterator[_Record]:
         lines, total = self._formats.read(path), self._sizes.get(path)

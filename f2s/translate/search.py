@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Application, Decoded, Decoder
+from f2s.decode.files import check_weights
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser
-from f2s.translate.model import GRAMMAR, Model
+from f2s.translate.model import GRAMMAR, WEIGHTS, Model
 from f2s.unknown.glossary import Word, restore_terms
 
 
@@ -40,8 +41,13 @@ class Search:
         self.parser = None
         if model.manifest and model.input == "text":
             self.parser = Parser.load(model.path / GRAMMAR, model.manifest.parse)
-        self.decoder, self.weights = Decoder(model.rules, model.lm, model.search), model.weights
-        self.decoder.check_weights(model.weights, model.path)
+        self.decoder, self.weights = (
+            Decoder(model.rules, model.lm, model.search, model.binarize),
+            model.weights,
+        )
+        check_weights(
+            model.weights, self.decoder.features, model.path / WEIGHTS if model.manifest else model.path
+        )
 
     def run(self, size: int, pieces: Sequence[Piece]) -> list[Found]:
         """A list of up to `size` translations for each piece."""

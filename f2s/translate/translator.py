@@ -21,6 +21,7 @@ from f2s.translate.search import Found, Piece, Search
 from f2s.translate.text import RawText, TokenizedText
 from f2s.translate.travatar import open_travatar
 from f2s.unknown.glossary import Word
+from f2s.unknown.removal import report_removals
 from f2s.workers import Workers
 
 MAX_PIECE = 100
@@ -69,6 +70,7 @@ class Translator:
             self.reranker = Reranker.load(
                 model.path / NETWORKS, device, workers.threads, model.path / RERANK_WEIGHTS
             )
+            self.reranker.follow(model.weights)
             self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
             self._features += [f"neural_{role}" for role in self.reranker.settings.models]
 
@@ -90,8 +92,12 @@ class Translator:
         return cls(open_model(Path(path)), Workers(threads), rerank, device, glossary)
 
     def translate(self, lines: Iterable[str | Forest]) -> list[str]:
-        """One translation for each line, and an empty one for an empty line."""
-        return [translation.text for translation in self.stream(lines)]
+        """One translation for each line, and an empty one for an empty line. Any word removed is logged."""
+        texts = []
+        for number, translation in enumerate(self.stream(lines), 1):
+            report_removals(number, translation.removed, None)
+            texts.append(translation.text)
+        return texts
 
     def stream(
         self, lines: Iterable[str | Forest], *, nbest: int = 1, details: bool = False
@@ -105,7 +111,9 @@ class Translator:
         shards = (
             shard for batch in batched(ahead, BATCH) for shard in batched(chain.from_iterable(batch), BATCH)
         )
-        size = self.reranker.nbest if self.reranker else nbest + 1  # One may be empty.
+        size = nbest + 1  # One may be empty.
+        if self.reranker:
+            size = max(self.reranker.nbest, nbest + self.reranker.shortlist if nbest > 1 else 1)
         found = self.workers.map(partial(self._search.run, size), shards)
         chosen = (one for shard in found for one in self._choose(shard, nbest, details))
         for pieces in behind:
@@ -130,7 +138,13 @@ class Translator:
     def _choose(self, shard: Sequence[Found], count: int, details: bool) -> Iterator[_Chosen]:
         lists = [found.decoded.nbest for found in shard]
         if self.reranker:
-            rankings = self.reranker.rankings([found.piece.tokens for found in shard], lists)
+            sources = [found.piece.tokens for found in shard]
+            rankings = self.reranker.rankings(sources, [nbest.first(self.reranker.nbest) for nbest in lists])
+            if any(
+                len(one.ranks) < min(count, len(nbest))
+                for one, nbest in zip(rankings["all"], lists, strict=True)
+            ):
+                rankings["all"] = self.reranker.extended(sources, lists, rankings["all"], count)
         else:
             rankings = {"decoder": [Ranking.of(nbest, self._search.weights) for nbest in lists]}
         for i, found in enumerate(shard):

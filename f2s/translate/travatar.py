@@ -6,10 +6,10 @@ from f2s.decode.files import parse_weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.text.lines import read_lines
-from f2s.translate.model import Model
+from f2s.translate.model import InputFormat, Model
 
 _SUPPORTED = {
-    "binarize": ("right",),
+    "binarize": ("right", "rightrp"),
     "in_format": ("penn", "egret"),
     "tm_storage": ("marisa", "hash"),
     "trg_factors": ("1",),
@@ -35,7 +35,10 @@ def open_travatar(path: Path) -> Model:
         rules, lm = (_find(path.parent, name, values[name]) for name in ("tm_file", "lm_file"))
         search = SearchSettings.from_user({name: values[name] for name in {"pop_limit"} & values.keys()})
     weights = parse_weights(sections["weight_vals"], path)
-    return Model(path, rules, lm, weights, search, "egret" if values.get("in_format") == "egret" else "penn")
+    input: InputFormat = "egret" if values.get("in_format") == "egret" else "penn"
+    return Model(
+        path, rules, lm, weights, search, input, "rightrp" if values.get("binarize") == "rightrp" else "right"
+    )
 
 
 def _read_sections(path: Path) -> dict[str, list[tuple[int, str]]]:

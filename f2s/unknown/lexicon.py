@@ -7,10 +7,13 @@ from typing import Self
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from f2s.errors import UserError
+from f2s.folders import Kind
 from f2s.text.normalise import normalise
 
 LEXICON, TRANSLITERATOR = "lexicon.json", "transliterator.json"
-"""The files in a model's folder for unknown words."""
+UNKNOWN_WORDS = Kind(
+    "a folder for unknown words", "f2s train-unknown", ".f2s-unknown", (LEXICON, TRANSLITERATOR)
+)
 
 
 class Lexicon(BaseModel):

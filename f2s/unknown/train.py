@@ -8,11 +8,11 @@ from pathlib import Path
 
 from f2s.align.links import check_range, parse_links
 from f2s.errors import located
-from f2s.files import atomic_path, check_output_folder
+from f2s.folders import Folder
 from f2s.progress import progress
 from f2s.rules.table import load_rules
 from f2s.text.lines import batched, count_parallel_lines, read_lines, split_tokens
-from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon, single_words
+from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, UNKNOWN_WORDS, Lexicon, single_words
 from f2s.unknown.names import has_capital_surnames
 from f2s.unknown.transliterate import Transliterator
 from f2s.unknown.unidic import entry
@@ -36,17 +36,17 @@ def train_unknown(
     workers: Workers = Workers(),
 ) -> None:
     """Write the folder that `UnknownWords.load` reads. `dictionary` is raw text, best first."""
-    check_output_folder(folder, LEXICON)
+    (stored := Folder(folder, UNKNOWN_WORDS)).check()
     total = count_parallel_lines(source_tokens, target_tokens, links, encoding=encoding)
 
     def sentences() -> Iterator[tuple[list[str], list[str]]]:
         sides = (map(split_tokens, read_lines(path, encoding)) for path in (source_tokens, target_tokens))
-        return zip(*sides, strict=True)
+        return islice(zip(*sides, strict=False), total)
 
     counts: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     lines = (read_lines(path, encoding) for path in (source_tokens, target_tokens, links))
-    rows = progress(zip(range(1, total + 1), *lines, strict=True), "Counting words", total)
+    rows = progress(zip(range(1, total + 1), *lines, strict=False), "Counting words", total)
     for own_words, own_pairs in workers.map_python(partial(_count, links), batched(rows, _SHARD)):
         counts.update(own_words)
         pairs.update(own_pairs)
@@ -62,8 +62,7 @@ def train_unknown(
     )
     vocabulary = Counter(word for _, target in entries for word in target.split())
     transliterator = Transliterator.train(pairs, src, trg, vocabulary)
-    with atomic_path(folder) as new:
-        new.mkdir()
+    with stored.writing(folder) as new:
         lexicon.save(new / LEXICON)
         transliterator.save(new / TRANSLITERATOR)
 

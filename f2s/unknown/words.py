@@ -6,6 +6,7 @@ from typing import Self
 
 import regex
 
+from f2s.folders import Folder
 from f2s.text.romanise import is_hiragana, romanise
 from f2s.text.segmenters import is_native
 from f2s.text.tokenizer import Tokenizer
@@ -13,7 +14,7 @@ from f2s.text.verbatim import is_verbatim
 from f2s.unknown.characters import convert
 from f2s.unknown.english import english_variants
 from f2s.unknown.glossary import Word
-from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, Lexicon
+from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, UNKNOWN_WORDS, Lexicon
 from f2s.unknown.names import Role, roles
 from f2s.unknown.numbers import in_thousands
 from f2s.unknown.removal import remove_foreign
@@ -47,6 +48,7 @@ class UnknownWords:
     @classmethod
     def load(cls, folder: Path, src: str, trg: str, settings: UnknownSettings) -> Self:
         """Read what `train_unknown` wrote."""
+        Folder(folder, UNKNOWN_WORDS).open()
         return cls(
             src, trg, settings, Lexicon.load(folder / LEXICON), Transliterator.load(folder / TRANSLITERATOR)
         )

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -9,29 +10,25 @@ WHAT = {"寺": "the temple", "川": "the river", "本": "the book", "手紙": "t
 DID = {"見た": "saw", "探した": "looked for", "忘れた": "forgot", "描いた": "drew"}
 
 
-def toy_pairs(count, seed):
-    rng = random.Random(seed)
-    for _ in range(count):
-        (who, subject), (what, thing), (did, verb) = (
-            rng.choice(list(table.items())) for table in (WHO, WHAT, DID)
-        )
-        if rng.random() < 0.7:
-            yield f"{who}は{what}を{did}。", f"{subject.capitalize()} {verb} {thing}."
-        else:
-            yield f"昨日、{who}は{what}を{did}。", f"Yesterday, {subject} {verb} {thing}."
+def toy_pairs():
+    """All 200 sentences of the language, in a fixed but shuffled order."""
+    pairs = [
+        (f"{when}{who}は{what}を{did}。", f"{time}{WHO[who]} {DID[did]} {WHAT[what]}.")
+        for (when, time), who, what, did in product([("", ""), ("昨日、", "yesterday, ")], WHO, WHAT, DID)
+    ]
+    random.Random(0).shuffle(pairs)
+    return [(ja, en.capitalize()) for ja, en in pairs]
 
 
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
     """A ja-en corpus from a tiny grammar, in a folder with a space and Japanese in its name."""
-    folder = tmp_path_factory.mktemp("toy") / "my データ"
-    for seed, (name, count) in enumerate({"train": 300, "dev": 40, "test": 20}.items()):
-        pairs = list(toy_pairs(count, seed))
-        if name == "dev":  # Like any real one, it has words that training lacks. Or there is nothing to tune.
-            pairs[-4:] = [
-                (f"{who}はXYZを見た。", f"{WHO[who].capitalize()} saw the XYZ.") for who in list(WHO)[:4]
-            ]
-        for lang, lines in zip(("ja", "en"), zip(*pairs, strict=True), strict=True):
+    folder, pairs, rng = tmp_path_factory.mktemp("toy") / "my データ", toy_pairs(), random.Random(1)
+    # Like any real one, dev has words that training lacks. Or there is nothing to tune.
+    unknown = [(f"{who}はXYZを見た。", f"{WHO[who].capitalize()} saw the XYZ.") for who in list(WHO)[:4]]
+    parts = {"train": rng.choices(pairs[56:], k=300), "dev": 7 * (pairs[20:56] + unknown), "test": pairs[:20]}
+    for name, part in parts.items():
+        for lang, lines in zip(("ja", "en"), zip(*part, strict=True), strict=True):
             write_lines(folder / f"{name}.{lang}", lines)
     return folder
 

@@ -13,6 +13,7 @@ from f2s import Translator, UserError
 from f2s.decode.files import read_nbest, read_weights
 from f2s.lm.estimate import train_lm
 from f2s.rules.table import convert_rules, load_rules, rule_lines
+from f2s.syntax.forests import Forest
 from f2s.text.lines import read_lines, write_lines
 from f2s.translate.batch import Batch, Formats
 from f2s.translate.results import Candidate, best_combinations
@@ -156,7 +157,7 @@ def test_a_travatar_model_scores_as_travatar_does(f2s, shared, tmp_path):
         ("[lm_file]\nlm.arpa|factor=1", "without options"),
         ("[weight_vals]\nlm=0.1 w", "line 8: expected a weight"),
         ("[weight_vals]\nLM=0.1 p=1", "did you mean lm"),
-        ("[weight_vals]\nother=1", "no feature has a weight"),
+        ("[weight_vals]\negfp=1", "no feature has a weight"),
         ("", "has no grammar"),
     ],
 )
@@ -166,6 +167,17 @@ def test_what_a_travatar_model_cannot_do_is_refused(tmp_path, extra, message):
     write_lines(tmp_path / "ini", ["[tm_file]\r\nrules\n[lm_file]\nlm.arpa\n[weight_vals]\nlm=1", extra])
     with pytest.raises(UserError, match=message):
         Translator.load(tmp_path / "ini").translate(["a"])
+
+
+@pytest.mark.parametrize(("binarize", "expected"), [("rightrp", "raised ."), ("right", "a b .")])
+def test_a_travatar_model_is_binarised_as_it_says(tmp_path, binarize, expected):
+    write_lines(tmp_path / "rules", ["""S ( S' ( A ( "a" ) B ( "b" ) ) x0:. ) ||| "raised" x0 ||| p=1"""])
+    train_lm(["raised ."], tmp_path / "lm.arpa")
+    sections = {"tm_file": "rules", "lm_file": "lm.arpa", "weight_vals": "lm=1", "binarize": binarize}
+    write_lines(tmp_path / "ini", (f"[{name}]\n{value}" for name, value in sections.items()))
+    assert Translator.load(tmp_path / "ini").translate([Forest.from_penn("(S (A a) (B b) (. .))")]) == [
+        expected
+    ]
 
 
 def test_no_output_replaces_a_file_that_the_user_did_not_give_up(model, tmp_path):

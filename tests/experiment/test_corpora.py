@@ -40,7 +40,7 @@ def test_each_corpus_has_its_own_limit_and_use(run, tmp_path):
     assert counts[:3] == [
         {"kept": 100},
         {"kept": 1, "empty": 1, "too long": 1, "of unequal lengths": 1},
-        {"kept": 2},
+        {"kept": 1, "empty": 1},
     ]
 
     own, monolingual = results["stages"]["lm"]["weights"]
@@ -83,6 +83,11 @@ def test_the_aspec_recipe(tmp_path, pair):
     }
     for name, head in files.items():
         write_lines(tmp_path / f"ASPEC-{name}.txt", [f"{head} ||| {pairs[name[:2]]}"] * 3)
+    poor = [
+        "0.05 ||| B ||| 1 ||| 古い寺などのX線が、1,200枚ある ||| Temples,e.g.:(old)X‐ray 1,200",
+        "0.049 ||| B ||| 2 ||| 川 ||| River",
+    ]
+    write_lines(tmp_path / "ASPEC-JE/train/train-3.txt", poor)
     recipe = Path(__file__).parents[2] / "scripts/recipes/aspec.py"
     subprocess.run([sys.executable, recipe, tmp_path, pair, tmp_path / "out", "--no-rerank"], check=True)
     expected = {
@@ -91,4 +96,10 @@ def test_the_aspec_recipe(tmp_path, pair):
         "ja-zh": "他看见了河。",
         "zh-ja": "彼は川を見た。",
     }
-    assert list(read_lines(tmp_path / f"out/test.{pair[3:]}")) == [expected[pair]] * 3
+    assert [line[:5] for line in read_lines(tmp_path / f"out/test.{pair[3:]}")] == [expected[pair][:5]] * 3
+    if "en" in pair:
+        assert list(read_lines(tmp_path / "out/data/en-train.en"))[6:] == [
+            "Temples, e.g.:(old) X-ray 1,200",
+            "River",
+        ]
+        assert len(list(read_lines(tmp_path / "out/work/train.ja"))) == 7

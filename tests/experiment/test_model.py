@@ -54,7 +54,7 @@ def test_a_truncated_file_is_named_without_its_checksum_too(model, name):
 @pytest.mark.parametrize("name", ["manifest.json", "weights", "grammar", "networks/lm.safetensors"])
 def test_a_link_out_of_the_folder_is_refused(model, tmp_path, name):
     (model / name).symlink_to((model / name).rename(tmp_path / "outside"))
-    with pytest.raises(UserError, match=f"{name} is not a plain file inside the model"):
+    with pytest.raises(UserError, match=f"{name} is not a plain file inside"):
         Translator.load(model)
 
 
@@ -64,7 +64,7 @@ def test_a_pipe_is_refused_and_the_manifest_cannot_name_a_file_outside(model, tm
     (model / "manifest.json").write_text(
         json.dumps(manifest | {"files": {"../outside": {"size": 0, "crc32": 0}}})
     )
-    with pytest.raises(UserError, match="outside is missing"):
+    with pytest.raises(UserError, match="not inside its folder"):
         Translator.load(model)
     os.mkfifo(model / "grammar/level0.grammar")
     with pytest.raises(UserError, match="not a plain file"):

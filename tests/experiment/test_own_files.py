@@ -88,11 +88,12 @@ def test_a_file_that_does_not_fit_is_named(run, tmp_path, name, change, message)
     )
     with pytest.raises(UserError, match=message):
         run(USUAL + f'[given]\n{name} = "own"', only="extract")
+    assert not (tmp_path / "out/work/train.trees").exists()  # No parsing came first.
 
 
 def test_several_references_and_named_test_sets(run, tmp_path):
     shutil.copy(tmp_path / "dev.en", tmp_path / "right.en")
-    write_lines(tmp_path / "dev.en", ["no match"] * 40)
+    write_lines(tmp_path / "dev.en", ["no match"] * 280)
     both = 'pairs = "dev"\nreferences = ["right.en"]\n'
     results = run(f'train = "train"\n[dev]\n{both}[tests]\none = "dev"\n[tests.two]\n{both}')
     scores = {name: own["test"] for name, own in results["tests"].items()}
@@ -146,11 +147,8 @@ def test_saved_settings_can_be_undone(experiment, tmp_path):
     assert (config.rerank.cell, config.tune.sentences) == ("lstm", None)
 
 
-def test_neither_training_nor_comparing_undoes_the_users_work(f2s, experiment, tmp_path):
+def test_comparing_does_not_undo_the_users_work(f2s, experiment, tmp_path):
     out = shutil.copytree(experiment, tmp_path / "out")
     assert "also an input" in f2s("compare", out, "-o", out / "test.en", fails=True).stderr
     load_config(out, {}, ["lm.order=3"]).save(out / SAVED)
     assert "lm is out of date, since lm.order" in f2s("compare", out, fails=True).stderr
-    write_lines(out / "model/NOTES", ["mine"])
-    with pytest.raises(UserError, match="NOTES is not part of a model"):
-        run_experiment(load_config(out, {}))

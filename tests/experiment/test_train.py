@@ -30,10 +30,7 @@ def test_a_toy_language_is_learned(experiment, toy, f2s):
     )
     assert results["test"] == results["test_without_rerank"] == scored
     assert results["seconds"].keys() >= {"tokenize", "parse", "align", "lm", "extract", "tune", "test"}
-    seen = set(read_lines(toy / "train.ja"))
-    assert results["stages"]["test"]["test_in_train"] == sum(
-        line in seen for line in read_lines(toy / "test.ja")
-    )
+    assert results["stages"]["test"]["test_in_train"] == 0
 
 
 def test_only_what_depends_on_a_change_is_run_again(experiment, f2s, train_options, tmp_path):
@@ -211,7 +208,7 @@ def test_nothing_of_the_users_is_overwritten(data, experiment, tmp_path):
     with pytest.raises(UserError, match="already holds something else"):
         run_experiment(config_for(data, tmp_path))
     assert {path: path.read_bytes() for path in data.iterdir()} == before
-    with FileLock(experiment / ".lock"), pytest.raises(UserError, match="another f2s is running"):
+    with FileLock(experiment / ".f2s-lock"), pytest.raises(UserError, match="another f2s is running"):
         run_experiment(config_for(data, experiment))
 
 
@@ -240,7 +237,7 @@ def test_only_a_small_corpus_gets_further_alignments(experiment, toy, f2s, tmp_p
     ]
     corpora = ["--train", toy / "train", "--dev", toy / "dev", "--out", tmp_path]
     f2s("train", "--src", "ja", "--trg", "en", *corpora, "--stage", "align", "--set", "align.small_corpus=10")
-    assert not any((tmp_path / "work/further-links").iterdir())
+    assert not (tmp_path / "work/further-links").exists()
 
 
 def test_the_best_preset_changes_defaults_and_is_saved_by_its_name_alone(tmp_path):

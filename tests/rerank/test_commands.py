@@ -54,7 +54,7 @@ def test_score_adds_features(files):
 
 def test_train(files, f2s):
     f2s("rerank", "train", "src", "ref", "-o", "新 folder", "--set", "preset=2014", "--set", "updates=2")
-    assert {path.name for path in files.glob("新*/*")} == {"lm.safetensors", "reranker.json"}
+    assert {path.name for path in files.glob("新*/*")} == {"lm.safetensors", "reranker.json", ".f2s-reranker"}
     assert len(list(files.glob("新*"))) == 1
 
 

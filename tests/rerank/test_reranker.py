@@ -52,7 +52,7 @@ def test_empty_lists_hypotheses_and_sources(toy, trained, tuned):
     assert reranker.rerank(*toy.lists(5, 1)[:2]) == [0] * 5  # Having learned nothing, it follows the decoder.
     with pytest.raises(UserError, match="every n-best list is empty"):
         reranker.tune([["s1"]], [EMPTY], [[["t1"]]], {"f": 1})
-    with pytest.raises(UserError, match="weights are zero or missing"):
+    with pytest.raises(UserError, match="there is no feature other"):
         reranker.tune(*toy.lists(5, 1), {"other": 1})
 
 
@@ -66,7 +66,8 @@ def test_a_truncated_or_newer_file_is_named(trained, tuned, tmp_path, name):
         Reranker.load(folder)
     if name.endswith("json"):
         (folder / name).write_text('{"version": 99}')
-        with pytest.raises(UserError, match="format version 99"):
+        (folder / ".f2s-reranker").unlink()
+        with pytest.raises(UserError, match="format 99 is newer"):
             Reranker.load(folder)
 
 

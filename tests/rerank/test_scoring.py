@@ -8,7 +8,7 @@ import torch
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.rerank import models as models_module
-from f2s.rerank.device import using_threads
+from f2s.rerank.device import running_on
 from f2s.rerank.layouts import Padded, tries
 from f2s.rerank.models import Models, examples_for, reading
 from f2s.rerank.sentences import UNKNOWN, Sentences, Vocabulary, batches
@@ -54,7 +54,7 @@ def assert_scores_are_those_of_single_sentences(models, role):
 @pytest.mark.parametrize("role", ROLES)
 @pytest.mark.parametrize("limit", [7, 10_000])
 def test_trie_scores_equal_sentence_by_sentence_scores(trained, device, role, limit, monkeypatch):
-    monkeypatch.setitem(models_module.NODES, device, limit)
+    monkeypatch.setattr(Models, "_nodes", lambda *_: limit)
     monkeypatch.setattr(models_module, "TABLE", 10 * limit)
     assert_scores_are_those_of_single_sentences(Models(trained, device, dtype=torch.float32), role)
 
@@ -140,5 +140,5 @@ def test_the_limit_on_a_sentence(trained):
 
 
 def test_lack_of_memory_is_not_taken_for_damage(trained):
-    with pytest.raises(MemoryError), reading(trained / "lm.safetensors"), using_threads(1):
+    with pytest.raises(MemoryError), reading(trained / "lm.safetensors"), running_on(torch.device("cpu"), 1):
         torch.empty(2**60, dtype=torch.uint8)

@@ -11,7 +11,7 @@ from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.rerank.models import Models
 from f2s.rerank.settings import RerankSettings
-from f2s.rerank.train import train_models
+from f2s.rerank.train import plans_for, train_models
 from f2s.rerank.training import Batches, Trainer
 
 
@@ -137,3 +137,13 @@ def test_the_preset_yields_to_other_settings():
 def test_settings_and_commands_do_not_load_torch():
     code = "import sys, f2s.rerank.settings, f2s.cli.rerank; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_preset_best_keeps_the_models_that_the_user_named():
+    def planned(**values):
+        return list(
+            plans_for(10**8, RerankSettings.from_user({"preset": "best", **values}), torch.device("cpu"))
+        )
+
+    assert planned() == ["forward"]
+    assert planned(models="lm,forward") == ["lm", "forward"]

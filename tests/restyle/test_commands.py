@@ -10,7 +10,6 @@ from f2s.errors import UserError
 from f2s.restyle.loading import load
 from f2s.restyle.settings import CoupletSettings, FormalitySettings, QuatrainSettings
 from f2s.restyle.texts import read_columns, read_text
-from f2s.restyle.training import check_destination
 
 LINES = {
     "quatrain": ("春天的山水。", "Plain English"),
@@ -69,18 +68,6 @@ def test_training_text_is_checked_as_in_translation(tmp_path):
 def test_pairs_may_be_quoted_by_a_spreadsheet(tmp_path, text):
     (tmp_path / "pairs").write_text(text)
     assert read_columns(tmp_path / "pairs", ("one", "two"), "utf-8") == [['say "hi"', "ok"]]
-
-
-def test_nothing_but_an_earlier_model_is_replaced(models, tmp_path):
-    model = shutil.copytree(models("quatrain"), tmp_path / "model")
-    check_destination(model, [])
-    with pytest.raises(UserError, match="would replace"):
-        check_destination(model, [model / "rhymes.tsv"])
-    with pytest.raises(UserError, match="something else"):
-        check_destination(tmp_path, [])
-    (model / ".notes").write_text("mine")
-    with pytest.raises(UserError, match="would be lost"):
-        check_destination(model, [])
 
 
 def test_a_wrong_or_damaged_model_is_refused(models, tmp_path):

@@ -3,6 +3,7 @@ import torch
 from safetensors.torch import load_file
 
 from f2s.errors import UserError
+from f2s.rerank.device import fast_dtype
 from f2s.rerank.sentences import Sentences
 from f2s.rerank.training import Trainer
 from f2s.restyle.formality.classifier import Classifier
@@ -103,8 +104,12 @@ def test_training_runs_in_bfloat16(toys, tmp_path, monkeypatch, kind):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("cell", ["lstm", "transformer"])
 @pytest.mark.parametrize("kind", ["quatrain", "couplet", "formality"])
-def test_a_model_trained_on_a_gpu_runs_on_either_device(toys, tmp_path, kind):
-    model = getattr(toys, kind)(tmp_path / "model", device="cuda")
+def test_training_on_a_gpu_is_repeatable_and_runs_on_either_device(toys, tmp_path, monkeypatch, kind, cell):
+    for module in "training", "muon":
+        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", fast_dtype)
+    model, again = (getattr(toys, kind)(tmp_path / name, device="cuda", cell=cell) for name in "ab")
+    assert (model / "weights.safetensors").read_bytes() == (again / "weights.safetensors").read_bytes()
     for device in "cpu", "cuda":
         assert all(load(model, device=device).rewrite(["春山 en gris"]))

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from f2s.rerank.sentences import END, UNKNOWN, Sentences
-from f2s.restyle.pointer import Cursor
+from f2s.restyle.pointer import Cursor, Pointer
 from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings
@@ -78,6 +78,6 @@ def test_the_cursor_follows_copying_and_counts_the_words_between():
         [],
     )
     for word in END, 5, 9, 9, 7, 5, 8:
-        cursor = cursor.after(torch.tensor([word]), words)
+        cursor = cursor.after(torch.tensor([word]), words, Pointer(8).looks)
         trail.append((int(cursor.place), int(cursor.misses)))
     assert trail == [(0, 0), (1, 0), (1, 1), (1, 2), (3, 0), (4, 0), (5, 0)]

@@ -79,3 +79,9 @@ def test_command(f2s, tmp_path):
     assert scores["signature"].startswith("nrefs:2|")
     error = f2s("score", hyp, "--ref", short, "--lang", "en", fails=True).stderr
     assert f"{hyp} has 2 lines but {short} has 1" in error
+
+
+def test_a_reference_may_end_in_blank_lines(f2s, tmp_path):
+    (tmp_path / "hyp").write_text("He saw the old temple.\n")
+    (tmp_path / "ref").write_text("He saw the old temple.\n\n \n")
+    assert "BLEU 100.00" in f2s("score", tmp_path / "hyp", "--ref", tmp_path / "ref", "--lang", "en").stdout

@@ -15,7 +15,7 @@ from f2s.restyle.couplet.networks import Network, Own, Pretrained
 from f2s.restyle.couplet.rhymes import RhymeDictionary, lexicon_of, read_lexicon
 from f2s.restyle.couplet.text import Pieces, bare, fingerprint, last_word, syllables, words_of
 from f2s.restyle.couplet.writer import Line, Writer
-from f2s.restyle.folder import Folder
+from f2s.restyle.folder import Model
 from f2s.restyle.hub import extra, pretrained
 from f2s.restyle.settings import CoupletSettings, Method, Sampling
 from f2s.restyle.system import Figures, System, percent
@@ -36,9 +36,10 @@ class Couplet(System):
     limit = 1000
 
     def __init__(
-        self, folder: Folder, device: torch.device, threads: int, method: Method, sampling: Sampling
+        self, folder: Model, device: torch.device, threads: int, method: Method, sampling: Sampling
     ) -> None:
-        self.path, self.threads, self.method, self.sampling = folder.path, threads, method, sampling
+        self.path, self.method, self.sampling = folder.path, method, sampling
+        self.device, self.threads = device, threads
         settings, vocabulary = CoupletSettings.from_user(folder.manifest.settings), folder.manifest.vocabulary
         pieces = Pieces(extra("tokenizers").Tokenizer.from_file(str(self.path / TOKENIZER)))
         network: Network

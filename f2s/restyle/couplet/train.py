@@ -66,7 +66,7 @@ def train_couplet(
         vocabulary = Vocabulary.of(plain, 1_000_000, least=1)
         manifest = Manifest(kind="couplet", settings=settings.model_dump(), lang="sv", vocabulary=vocabulary)
         with writing(out, manifest, network) as folder:
-            pieces.tokenizer.save(str(folder / TOKENIZER))
+            (folder / TOKENIZER).write_text(pieces.tokenizer.to_str(pretty=True), encoding="utf-8")
             if isinstance(network, Pretrained):
                 network.model.config.save_pretrained(folder / CONFIG)
             for number, rows in enumerate(lexicons, 1):

@@ -12,7 +12,7 @@ import torch
 
 from f2s._native.ngrams import Scorer
 from f2s.rerank.sentences import Sentences
-from f2s.restyle.folder import Folder
+from f2s.restyle.folder import Model
 from f2s.restyle.formality.text import MAX_WORDS, STYLES, UNSPACED, Numbering, join, split
 from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
@@ -36,8 +36,8 @@ def read_pairs(path: Path, lang: str, encoding: str) -> list[list[str]]:
 
 
 class Formality(System):
-    def __init__(self, folder: Folder, device: torch.device, threads: int, to: Style) -> None:
-        self.folder, self.threads, self.to = folder, threads, STYLES.index(to)
+    def __init__(self, folder: Model, device: torch.device, threads: int, to: Style) -> None:
+        self.folder, self.device, self.threads, self.to = folder, device, threads, STYLES.index(to)
         self.lang, self.vocabulary = folder.manifest.lang, folder.manifest.vocabulary
         self.network = Rewriter(self.vocabulary.counts, FormalitySettings.from_user(folder.manifest.settings))
         folder.load_weights(self.network, device)

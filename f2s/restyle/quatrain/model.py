@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from f2s.restyle.folder import Folder
+from f2s.restyle.folder import Model
 from f2s.restyle.quatrain.form import HAN, TABLE_COLUMNS, Form, Rhymes, is_quatrain, prose_tokens
 from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
@@ -28,9 +28,9 @@ def distinct_share(poem: str) -> float:
 class Quatrain(System):
     limit = 1000
 
-    def __init__(self, folder: Folder, device: torch.device, threads: int) -> None:
+    def __init__(self, folder: Model, device: torch.device, threads: int) -> None:
         settings = QuatrainSettings.from_user(folder.manifest.settings)
-        self.vocabulary, self.threads = folder.manifest.vocabulary, threads
+        self.vocabulary, self.device, self.threads = folder.manifest.vocabulary, device, threads
         self._known = set(self.vocabulary.words)
         self.rhymes = Rhymes(read_columns(folder.path / RHYMES, TABLE_COLUMNS, "utf-8"))
         self.form = Form(self.vocabulary, settings.padding, self.rhymes, device)
