@@ -11,6 +11,7 @@ PACKAGES = (
     "decode",
     "experiment",
     "lm",
+    "meaning",
     "rerank",
     "rules",
     "syntax",
@@ -19,7 +20,11 @@ PACKAGES = (
     "unknown",
 )
 
-_LIBRARIES = {"text": ("unidic-lite", "jieba", "sacremoses"), "unknown": ("opencc",), "tune": ("sacrebleu",)}
+_LIBRARIES = {
+    "text": ("unidic-lite", "jieba", "sacremoses", "opencc"),
+    "meaning": ("japanera", "unicode-rbnf"),
+    "tune": ("sacrebleu",),
+}
 """Those whose data or formulas decide a package's results."""
 _PRESENTATION = {"charts", "comparison", "demo", "report", "status", "template"}
 """The modules of `experiment` that no stage runs."""

@@ -1,10 +1,11 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from f2s._native.forest import Forest
 from f2s._native.rules import RuleTable
+from f2s.decode.marks import Marks, Watched
 
 class RuleGraph:
     """A forest with its rules matched."""
@@ -24,10 +25,8 @@ class Translations:
 
 class Model:
     features: list[str]
-    def __init__(self, table: RuleTable, lm: bytes) -> None: ...
-    def match(
-        self, forests: Sequence[Forest], given: Sequence[Mapping[int, Sequence[str]]]
-    ) -> list[RuleGraph]: ...
+    def __init__(self, table: RuleTable, lm: bytes, watched: Sequence[Watched]) -> None: ...
+    def match(self, forests: Sequence[Forest], marks: Sequence[Marks]) -> list[RuleGraph]: ...
     def translate(
         self,
         graphs: Sequence[RuleGraph],

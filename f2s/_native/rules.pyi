@@ -61,3 +61,5 @@ class RuleTable:
     def __len__(self) -> int: ...
     def translatable_words(self) -> list[str]:
         """The source words that a rule translates by themselves, under some tag."""
+    def target_words(self) -> bytes:
+        """A line each."""

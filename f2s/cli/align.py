@@ -27,6 +27,10 @@ def align(
     max_length: Annotated[
         int, typer.Option(help="A pair with more tokens on either side gets no links.")
     ] = _DEFAULT.max_length,
+    languages: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="SRC TRG", help="Link equal quantities, as f2s train does for raw text."),
+    ] = None,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -34,6 +38,8 @@ def align(
     from f2s.align.aligner import align_corpus
     from f2s.align.links import format_links
     from f2s.files import check_output
+    from f2s.meaning.anchors import Anchors
+    from f2s.text.languages import check_language
     from f2s.text.lines import read_parallel, write_lines
     from f2s.workers import Workers
 
@@ -41,5 +47,9 @@ def align(
     settings = AlignSettings.from_user(
         {"symmetrisation": symmetrisation, "threshold": threshold, "max_length": max_length}
     )
+    for lang in languages or ():
+        check_language(lang)
     source, target = read_parallel(src, trg, encoding=encoding)
-    write_lines(output, map(format_links, align_corpus(source, target, settings, Workers(threads))))
+    anchors = Anchors(source, target, languages, workers := Workers(threads))
+    links = align_corpus(anchors.source, anchors.target, settings, workers)
+    write_lines(output, map(format_links, anchors.enforced(links)))

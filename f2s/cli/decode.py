@@ -4,7 +4,7 @@ import logging
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,6 +26,9 @@ from f2s.text.lines import (
 from f2s.tune.settings import Optimiser, TuneSettings
 from f2s.workers import MEMORY, Workers
 
+if TYPE_CHECKING:
+    from f2s.translate.source import TokenizedSource
+
 commands = typer.Typer()
 logger = logging.getLogger(__name__)
 
@@ -41,6 +44,10 @@ Beam = Annotated[
 Binarize = Annotated[
     Binarisation,
     typer.Option(help="rightrp also raises final punctuation. Decode as the rules were extracted."),
+]
+Languages = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="SRC TRG", help="Keep quantities and negation, as f2s train does for raw text."),
 ]
 
 _RULES, _SEARCH, _TUNE = RuleSettings(), SearchSettings(), TuneSettings()
@@ -133,6 +140,7 @@ def decode(
     pop_limit: PopLimit = _SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     binarize: Binarize = "right",
+    languages: Languages = None,
     nbest: ListSize = 1,
     nbest_out: Lists = None,
     nbest_format: ListFormat = "travatar",
@@ -145,20 +153,24 @@ def decode(
     from f2s.decode.nbest import NBestList
     from f2s.progress import progress
     from f2s.syntax.forests import Forest, paired_with_lines, read_forests
+    from f2s.translate.source import Piece
 
     if nbest > 1 and nbest_out is None:
         raise UserError("--nbest needs --nbest-out, to name the file for the lists")
     check_output(output, input, tokens, rules, lm, weights)
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
-    decoder = Decoder(rules, lm, SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), binarize)
+    search, source = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), _source(languages)
+    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched)
     check_weights(values, decoder.features, weights)
     forests = read_forests(input, input_format, encoding)
     if tokens:
         forests = (forest for _, forest in paired_with_lines(read_lines(tokens, encoding), forests, tokens))
 
     def run(shard: list[Forest]) -> list[tuple[Forest, NBestList]]:
-        decoded = decoder.decode(decoder.match(shard), values, nbest)
+        pieces = [(source.pieces(forest) or [Piece([], {})])[0] for forest in shard]
+        fitted = [piece.forest or forest for piece, forest in zip(pieces, shard, strict=True)]
+        decoded = decoder.decode(decoder.match(fitted, [piece.marks for piece in pieces]), values, nbest)
         return [(forest, one.nbest) for forest, one in zip(shard, decoded, strict=True)]
 
     shards = batched(progress(forests, "Decoding", unit="sentences"), 50)
@@ -203,6 +215,7 @@ def tune(
     pop_limit: PopLimit = _TUNING_SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     binarize: Binarize = "right",
+    languages: Languages = None,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -221,7 +234,17 @@ def tune(
     forests = list(read_forests(input, input_format, encoding))
     texts = read_parallel(*ref, encoding=encoding, like=(name_of(input), len(forests)))
     references = [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)]
-    decoder = Decoder(rules, lm, search, binarize)
+    source = _source(languages)
+    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched)
     check_weights(initial, decoder.features, weights)
-    result = tune_decoder(decoder, forests, references, initial, settings, Workers(threads))
+    result = tune_decoder(
+        decoder, list(map(source.pieces, forests)), references, initial, settings, Workers(threads)
+    )
     write_weights(output, result.weights)
+
+
+def _source(languages: tuple[str, str] | None) -> "TokenizedSource":
+    from f2s.meaning.keeper import Keeper
+    from f2s.translate.source import RawSource, TokenizedSource
+
+    return RawSource(*languages) if languages else TokenizedSource(Keeper())

@@ -154,6 +154,9 @@ def _print_scores(results: dict[str, Any]) -> None:
         logger.info(
             "%s: %d of %d sentences also occur in training", name, counts["test_in_train"], counts["lines"]
         )
+        if doubtful := counts.get("doubtful_lines"):
+            lines = ", ".join(map(str, doubtful))
+            logger.info("%s: a quantity or a negation may not have come through in lines %s", name, lines)
         if results["tests"]:
             print(name)
         for title, scores in systems.items():

@@ -95,6 +95,11 @@ def translate(
         ),
         *((counts["lines"] - counts["resumed"]) / seconds, counts["unknown"], counts["fallbacks"]),
     )
+    if batch.doubts:
+        heading = (
+            f"Check {len(batch.doubts)} of them, where a quantity or a negation may not have come through:"
+        )
+        logger.warning("%s", "\n  ".join([heading, *batch.doubts]))
     if counts["lost"]:
         logger.warning(
             "%d lines are empty, since (()) has no words to translate: give a flat tree", counts["lost"]

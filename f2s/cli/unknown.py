@@ -55,23 +55,24 @@ def train_unknown(
 def preprocess(
     src: Source,
     trg: Target,
-    unknown: Annotated[Path, _FOLDER],
+    unknown: Annotated[Path | None, _FOLDER] = None,
+    truecaser: Annotated[
+        Path | None, typer.Option(help="For English: to undo sentences in capitals.")
+    ] = None,
     skip: Skip = None,
     input: Input = None,
     output: Output = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Replace unknown source tokens by known spellings, or split them into known words."""
+    """Respell source tokens, and make each quantity one. With --unknown, also treat unknown words."""
     from f2s.files import check_output
-    from f2s.text.lines import read_lines, split_tokens, write_lines
-    from f2s.unknown.glossary import Word
-    from f2s.unknown.words import UnknownWords
+    from f2s.text.lines import read_lines, write_lines
+    from f2s.translate.source import RawSource
 
     _check_languages(src, trg)
-    check_output(output, input, *unknown.rglob("*"))
-    steps = UnknownWords.load(unknown, src, trg, _settings(skip))
-    sentences = (steps.prepare(map(Word, split_tokens(line))) for line in read_lines(input, encoding))
-    write_lines(output, (" ".join(word.text for word in words) for words in sentences))
+    check_output(output, input, truecaser, *(unknown.rglob("*") if unknown else ()))
+    source = RawSource.load(src, trg, _settings(skip), truecaser, unknown)
+    write_lines(output, source.stream(read_lines(input, encoding)))
 
 
 @commands.command()

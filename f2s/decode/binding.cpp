@@ -7,11 +7,28 @@
 namespace f2s {
 namespace {
 
+using MarkFields = std::tuple<std::vector<Words>, std::vector<Words>, int, int>;
+using WatchedFields = std::tuple<std::string, std::string, int, bool>;
+
+Model* load(std::shared_ptr<RuleTable> table, const std::string& lm,
+            const std::vector<WatchedFields>& fields) {
+  py::gil_scoped_release released;
+  std::vector<Guard::Watched> watched;
+  for (const auto& [word, form, topic, loose] : fields) watched.push_back({word, form, topic, loose});
+  return new Model(std::move(table), lm, watched);
+}
+
 std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests,
-                                 const std::vector<Given>& given) {
+                                 const std::vector<std::map<int, MarkFields>>& fields) {
   std::vector<RuleGraph> graphs;
-  for (size_t i = 0; i < forests.size(); ++i)
-    graphs.push_back(match_rules(*model.table, *forests[i], given.at(i)));
+  for (size_t i = 0; i < forests.size(); ++i) {
+    Marks marks;
+    for (const auto& [place, own] : fields.at(i)) {
+      const auto& [outputs, spellings, topic, hold] = own;
+      marks[place] = {outputs, spellings, topic, hold};
+    }
+    graphs.push_back(match_rules(*model.table, model.guard, *forests[i], marks));
+  }
   return graphs;
 }
 
@@ -60,9 +77,9 @@ const Submodule submodule("decode", [](py::module_& module) {
       });
 
   py::class_<Model>(module, "Model")
-      .def(py::init<std::shared_ptr<RuleTable>, std::string>(), "table"_a, "lm"_a, ReleaseGil())
+      .def(py::init(&load), "table"_a, "lm"_a, "watched"_a)
       .def_readonly("features", &Model::features)
-      .def("match", &match_all, "forests"_a, "given"_a, ReleaseGil())
+      .def("match", &match_all, "forests"_a, "marks"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
            "explain_last"_a, ReleaseGil());
 });

@@ -1,13 +1,14 @@
 """The decoder: forests in, n-best lists out."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from f2s._native.decode import Model, RuleGraph, Translations
+from f2s.decode.marks import Marks, Watched, Watcher
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
@@ -16,9 +17,6 @@ from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Forest
 from f2s.syntax.settings import Binarisation
 from f2s.text.lines import COMPRESSED
-
-Given = Mapping[int, Sequence[str]]
-"""For some positions of a sentence, the target tokens that must stand for that word, exactly once."""
 
 
 @dataclass(frozen=True)
@@ -51,25 +49,28 @@ class Decoder:
         lm: Path,
         settings: SearchSettings = SearchSettings(),
         binarize: Binarisation = "right",
+        watcher: Watcher | None = None,
     ) -> None:
         """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary.
 
         `binarize` must be what the rules were extracted with.
         """
         self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
-        self._model = _load_model(load_rules(rules), lm)
+        self._watcher, table = watcher, load_rules(rules)
+        watched = watcher(table.target_words().decode(errors="replace")) if watcher else ()
+        self._model = _load_model(table, lm, watched)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path, Path, SearchSettings, Binarisation]]:
-        return type(self), (*self._files, self.settings, self._binarize)
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (*self._files, self.settings, self._binarize, self._watcher)
 
-    def match(self, forests: Sequence[Forest], given: Sequence[Given] | None = None) -> list[RuleGraph]:
+    def match(self, forests: Sequence[Forest], marks: Sequence[Marks] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
         if self._binarize == "rightrp":
             forests = [forest.binarised(raise_punctuation=True) for forest in forests]
-        return self._model.match(forests, given or [{}] * len(forests))
+        return self._model.match(forests, marks or [{}] * len(forests))
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""
@@ -101,10 +102,10 @@ class Decoder:
         return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
 
 
-def _load_model(table: RuleTable, lm: Path) -> Model:
+def _load_model(table: RuleTable, lm: Path, watched: Sequence[Watched]) -> Model:
     with TemporaryDirectory() as folder:
         plain = lm
         if lm.suffix in COMPRESSED:
             adopt_lm(lm, plain := Path(folder) / "lm.bin")
         with located(lm):
-            return Model(table, os.fsencode(plain))
+            return Model(table, os.fsencode(plain), watched)

@@ -26,6 +26,7 @@ class KBest {
         table_(*model.table),
         chart_(chart),
         width_(model.features.size()),
+        word_feature_(model.word_feature),
         lists_(chart.items.size()) {}
 
   Translations best(size_t count, bool explain_last) {
@@ -114,7 +115,8 @@ class KBest {
     if (!step.edge || step.edge->kind == RuleGraph::kGlue) {
       for (int i = 0; i < step.arity(); ++i) symbols.push_back(target::variable(i));
     } else if (step.edge->kind == RuleGraph::kCopy) {
-      for (const std::string& word : node_of(item).output) symbols.push_back(out_.words.add(word));
+      for (const std::string& word : node_of(item).outputs[step.option->rule])
+        symbols.push_back(out_.words.add(word));
     } else {
       for (uint32_t symbol : table_.target(step.option->rule, step.arity()))
         symbols.push_back(target::is_variable(symbol) ? symbol
@@ -131,6 +133,7 @@ class KBest {
     if (step.edge) {
       features[kParse] += step.edge->parse;
       features[kGlued] += step.edge->kind == RuleGraph::kGlue;
+      if (node_of(item).counted && word_feature_ >= 0) features[word_feature_] += symbols(step, item).size();
       if (step.edge->kind == RuleGraph::kRules) {
         const auto values = table_.features(step.option->rule);
         for (size_t i = kFirstRuleFeature; i < width_; ++i) features[i] += values[i - kFirstRuleFeature];
@@ -184,12 +187,7 @@ class KBest {
       return links;
     }
     std::vector<int> words;
-    for (int at = node.begin, i = 0; at < node.end;) {
-      if (i < step.arity() && at == graph_.nodes[step.edge->tails[i]].begin)
-        at = graph_.nodes[step.edge->tails[i++]].end;
-      else
-        words.push_back(at++);
-    }
+    own_words(graph_.nodes, &node - graph_.nodes.data(), *step.edge, words);
     for (uint32_t pair : table_.links(step.option->rule))
       if (link::source(pair) < words.size() && link::target(pair) < places.size())
         links.emplace_back(words[link::source(pair)], places[link::target(pair)]);
@@ -202,6 +200,7 @@ class KBest {
   const RuleTable& table_;
   const Chart& chart_;
   const size_t width_;
+  const int word_feature_;
   std::vector<std::unique_ptr<List>> lists_;
   std::unordered_map<const Chart::Step*, std::vector<uint32_t>> symbols_;
   Translations out_;
@@ -212,7 +211,7 @@ class KBest {
 Translations translate(const RuleGraph& graph, Options& options, Chart& chart, const Beam& beam, size_t count,
                        bool explain_last) {
   if (graph.nodes.empty()) return {{}, {}, {0, 0}, std::vector<double>(options.weights.size()), {0}, {}};
-  options.trim();
+  options.start(graph);
   search(graph, options, beam, chart);
   return KBest(graph, options.model, chart).best(count, explain_last);
 }

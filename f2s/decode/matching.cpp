@@ -16,13 +16,14 @@ using Matches = std::vector<Match>;
 // Works up the forest. A node's matches are its label followed by one match of each tail of an edge.
 class Matcher {
  public:
-  Matcher(const RuleTable& table, const Forest& forest, const Given& given)
-      : table_(table), forest_(forest), matches_(forest.nodes.size()) {
+  Matcher(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks)
+      : table_(table), forest_(forest), judge_(guard, marks, forest.length), matches_(forest.nodes.size()) {
     for (int node = 0; node <= forest.root(); ++node) {
       check_interrupt();
       if (forest.is_word(node)) {
         const uint32_t word = table.names.source_words.find(forest.nodes[node].label);
-        if (word != Vocabulary::kMissing && !given.count(node))
+        const auto mark = marks.find(node);
+        if (word != Vocabulary::kMissing && (mark == marks.end() || !mark->second.spellings.empty()))
           matches_[node] = {leaf(Fragment::kWord, word)};
       } else {
         matches_[node] = match(node, forest.nodes[node].label);
@@ -32,14 +33,16 @@ class Matcher {
 
   Matches edges(int node) {
     if (forest_.is_word(node)) return {{RuleGraph::kCopy, 0, {}, 0, {}}};
-    Matches edges = with_rules(matches_[node]);
+    Matches edges = with_rules(node, matches_[node]);
     const Forest::Node& head = forest_.nodes[node];
-    if (edges.empty() && head.end - head.begin == 1) edges = with_rules(match(node, kAnyTag));
+    if (edges.empty() && head.end - head.begin == 1) edges = with_rules(node, match(node, kAnyTag));
     if (!edges.empty()) return edges;
     for (const auto& [tails, score] : head.edges)
       edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});
     return edges;
   }
+
+  std::vector<std::vector<bool>> bans;
 
  private:
   static Match leaf(Fragment::Kind kind, uint32_t index) {
@@ -90,30 +93,43 @@ class Matcher {
     }
   }
 
-  Matches with_rules(const Matches& matches) const {
+  // Those that have a rule which keeps the meaning.
+  Matches with_rules(int node, const Matches& matches) {
     Matches edges;
     for (const Match& match : matches) {
       if (match.source.kind() != Fragment::kBranch) continue;
       const auto [begin, end] = table_.rules(match.source);
-      if (begin < end) edges.push_back(match);
+      if (begin == end) continue;
+      own_words(forest_.nodes, node, match, places_);
+      const std::vector<bool>& banned = judge_.bans(match.source, match.arity, places_);
+      if (std::count(banned.begin(), banned.end(), true) == end - begin) continue;
+      edges.push_back(match);
+      if (banned.empty()) continue;
+      const auto [entry, is_new] = ban_numbers_.try_emplace(&banned, bans.size());
+      if (is_new) bans.push_back(banned);
+      edges.back().ban = entry->second;
     }
     return edges;
   }
 
   const RuleTable& table_;
   const Forest& forest_;
+  Judge judge_;
+  std::vector<int> places_;
+  std::unordered_map<const void*, int> ban_numbers_;
   std::vector<Matches> matches_;
   std::unordered_map<uint64_t, Matches> starts_;  // By label and first tail, which many edges share.
 };
 
 }  // namespace
 
-RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, const Given& given) {
+RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& unbinarised,
+                      const Marks& marks) {
   if (unbinarised.length > kMaxSentenceWords)
     throw UserError("a sentence has more words than the decoder's limit of " +
                     std::to_string(kMaxSentenceWords));
   const Forest forest = binarise(unbinarised);
-  Matcher matcher(table, forest, given);
+  Matcher matcher(table, guard, forest, marks);
   RuleGraph graph{&table, std::vector<RuleGraph::Node>(forest.nodes.size()), {}};
   std::vector<bool> reached(forest.nodes.size());
   for (int node = forest.root(); node >= 0; --node) {
@@ -128,8 +144,13 @@ RuleGraph match_rules(const RuleTable& table, const Forest& unbinarised, const G
     graph.nodes[node] = {original.label, original.begin, original.end, first_edge,
                          uint32_t(graph.edges.size())};
   }
-  for (int word = 0; word < forest.length; ++word)
-    graph.nodes[word].output = given.count(word) ? given.at(word) : std::vector{forest.nodes[word].label};
+  for (int word = 0; word < forest.length; ++word) graph.nodes[word].outputs = {{forest.nodes[word].label}};
+  for (const auto& [word, mark] : marks) {
+    if (mark.outputs.empty()) continue;
+    graph.nodes[word].outputs = mark.outputs;
+    graph.nodes[word].counted = !mark.spellings.empty();
+  }
+  graph.bans = std::move(matcher.bans);
   graph.edges.shrink_to_fit();
   return graph;
 }

@@ -5,13 +5,26 @@
 #include <numeric>
 
 namespace f2s {
+namespace {
 
-Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path)
-    : table(std::move(rules)), lm(LmScorer::load(lm_path)), features{"lm", "lmunk", "parse", "unk"} {
+void best_first(std::vector<Option>& options) {
+  std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path,
+             const std::vector<Guard::Watched>& watched)
+    : table(std::move(rules)),
+      guard(*table, watched),
+      lm(LmScorer::load(lm_path)),
+      features{"lm", "lmunk", "parse", "unk"} {
   const TableNames& names = table->names;
   for (uint32_t word = 0; word < names.target_words.size(); ++word)
     lm_words.push_back(lm->index(names.target_words[word]));
   for (uint32_t id = 0; id < names.features.size(); ++id) features.push_back(names.features[id]);
+  if (const uint32_t id = names.features.find("w"); id != Vocabulary::kMissing)
+    word_feature = kFirstRuleFeature + id;
 }
 
 Options::Options(const Model& model, std::vector<double> vector) : model(model), weights(std::move(vector)) {
@@ -29,19 +42,37 @@ Options::Options(const Model& model, std::vector<double> vector) : model(model),
   for (size_t arity : {1, 2}) glue_[arity - 1] = scored(0, {variables, arity}, weights[kGlued]);
 }
 
-Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
+Span<Option> Options::of(const RuleGraph& graph, const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
   if (edge.kind == RuleGraph::kGlue) return {&glue_[edge.arity - 1], 1};
-  std::vector<uint32_t> symbols;
   if (edge.kind == RuleGraph::kCopy) {
-    for (const std::string& word : head.output) symbols.push_back(model.lm->index(word));
-    return {&copies_.emplace_back(scored(0, symbols, 0)), 1};
+    std::vector<Option>& options = copies_.emplace_back();
+    for (const Words& output : head.outputs) {
+      std::vector<uint32_t> symbols;
+      for (const std::string& word : output) symbols.push_back(model.lm->index(word));
+      const double reward = head.counted && model.word_feature >= 0 ? weights[model.word_feature] : 0;
+      options.push_back(scored(options.size(), symbols, reward * output.size()));
+    }
+    best_first(options);
+    return options;
   }
+  if (edge.ban < 0) return of_rules(edge);
+  std::vector<Option>& options = allowed_[edge.ban];
+  if (options.empty()) {
+    const uint32_t first = model.table->rules(edge.source).begin;
+    for (const Option& option : of_rules(edge))
+      if (!graph.bans[edge.ban][option.rule - first]) options.push_back(option);
+  }
+  return options;
+}
+
+Span<Option> Options::of_rules(const RuleGraph::Edge& edge) {
   const uint32_t id = keys_.add(pack(edge.arity, edge.source.bits));
   if (id < cached_.size()) return cached_[id];
 
   std::vector<Option>& options = cached_.emplace_back();
   const auto [begin, end] = model.table->rules(edge.source);
   options.reserve(end - begin);
+  std::vector<uint32_t> symbols;
   for (uint32_t rule = begin; rule < end; ++rule) {
     symbols.clear();
     for (uint32_t symbol : model.table->target(rule, edge.arity))
@@ -52,7 +83,7 @@ Span<Option> Options::of(const RuleGraph::Edge& edge, const RuleGraph::Node& hea
     model.table->require(std::isfinite(score));
     options.push_back(scored(rule, symbols, score));
   }
-  std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
+  best_first(options);
   held_ += options.size();
   return options;
 }
@@ -75,9 +106,10 @@ Option Options::scored(uint32_t rule, Span<uint32_t> symbols, double score) cons
   return option;
 }
 
-void Options::trim() {
+void Options::start(const RuleGraph& graph) {
   constexpr size_t kMostHeld = 100'000;
   copies_.clear();
+  allowed_.assign(graph.bans.size(), {});
   if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
 }
 

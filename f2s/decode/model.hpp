@@ -17,12 +17,15 @@ constexpr float kMostScore = 1e30f;
 enum Feature { kLm, kLmUnknown, kParse, kGlued, kFirstRuleFeature };
 
 struct Model {
-  Model(std::shared_ptr<const RuleTable> table, const std::string& lm_path);
+  Model(std::shared_ptr<const RuleTable> table, const std::string& lm_path,
+        const std::vector<Guard::Watched>& watched);
 
   std::shared_ptr<const RuleTable> table;
+  Guard guard;
   std::unique_ptr<LmScorer> lm;
   std::vector<uint32_t> lm_words;  // The language model's number for each target word.
   std::vector<std::string> features;
+  int word_feature = -1;  // The place of w, if the table has it.
 };
 
 // One way to translate an edge: variables, and runs of words that the language model has already scored.
@@ -32,7 +35,7 @@ struct Option {
     LmState run;
   };
 
-  uint32_t rule;  // In the table, for an edge of kind kRules.
+  uint32_t rule;  // In the table or, for an edge of kind kCopy, among the word's outputs.
   float score = 0, lm = 0;
   uint32_t lm_unknown = 0;
   std::vector<Piece> pieces;
@@ -43,12 +46,12 @@ class Options {
  public:
   Options(const Model& model, std::vector<double> weights);
 
-  // Best first. They stay valid until trim().
-  Span<Option> of(const RuleGraph::Edge& edge, const RuleGraph::Node& head);
+  // Best first. They stay valid until start().
+  Span<Option> of(const RuleGraph& graph, const RuleGraph::Edge& edge, const RuleGraph::Node& head);
   // The option that puts sentence boundaries around one variable.
   const Option& sentence() const { return sentence_; }
-  // Call it between sentences, to bound what is held.
-  void trim();
+  // Call it before each sentence. It also bounds what is held.
+  void start(const RuleGraph& graph);
 
   const Model& model;
   const std::vector<double> weights;
@@ -56,10 +59,12 @@ class Options {
   float unit;
 
  private:
+  Span<Option> of_rules(const RuleGraph::Edge& edge);
   Option scored(uint32_t rule, Span<uint32_t> symbols, double score) const;
 
   Option sentence_, glue_[2];
-  std::deque<Option> copies_;
+  std::deque<std::vector<Option>> copies_;
+  std::vector<std::vector<Option>> allowed_;  // For each of the sentence's bans.
   KeyIndex keys_;
   std::vector<std::vector<Option>> cached_;
   size_t held_ = 0;

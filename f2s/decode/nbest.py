@@ -50,6 +50,18 @@ class NBestList:
             self, tokens=self.tokens[: offsets[-1]], offsets=offsets, features=self.features[:count]
         )
 
+    def followed_by(self, other: "NBestList", weights: Weights, count: int) -> "NBestList":
+        """The best ways to go on from one of these hypotheses with one of the other's."""
+        # A pair at places i and j is beaten by all those above it, so (i + 1)(j + 1) is within the count.
+        ours, theirs = np.array(
+            [(i, j) for i in range(len(self)) for j in range(min(len(other), count // (i + 1)))]
+        ).T
+        scores = self.scores(weights)[ours] + other.scores(weights)[theirs]
+        best = np.argsort(-scores, kind="stable")[:count]
+        ours, theirs = ours[best], theirs[best]
+        hypotheses = (self.hypothesis(i) + other.hypothesis(j) for i, j in zip(ours, theirs, strict=True))
+        return NBestList.of(hypotheses, self.names, (self.features[ours] + other.features[theirs]).tolist())
+
     def scores(self, weights: Weights) -> NDArray[np.float64]:
         """A feature with no weight counts for nothing."""
         vector: NDArray[np.float64] = np.array([weights.get(name, 0.0) for name in self.names])

@@ -26,7 +26,7 @@ class Search {
         edges_(graph.edges.size()) {
     for (const RuleGraph::Node& node : graph.nodes)
       for (uint32_t e = node.first_edge; e < node.end_edge; ++e)
-        edges_[e].options = options.of(graph.edges[e], node);
+        edges_[e].options = options.of(graph, graph.edges[e], node);
   }
 
   void pass(int pop_limit) {

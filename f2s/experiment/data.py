@@ -17,7 +17,7 @@ from f2s.text.lines import open_output, read_lines, split_tokens, write_lines
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
 from f2s.translate.model import TRUECASER
-from f2s.translate.translator import MAX_PIECE
+from f2s.translate.source import MAX_PIECE, RawSource
 from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -107,14 +107,21 @@ class Data:
         enormous = {corpus: self._tokenize(corpus, files, workers) for corpus, files in tokens.items()}
         if self.truecaser:
             self._truecase(tokens, place(self.truecaser))
+        if not self._config.tokenized:
+            source = RawSource.load(
+                *self._languages, self._config.unknown, self.truecaser and place(self.truecaser), None
+            )
+            for corpus, files in tokens.items():
+                lines = progress(read_lines(files.source), f"Reading {corpus.path.name}", corpus.size)
+                write_lines(files.source, source.stream(lines, workers))
         judged = {
             corpus: Lines.by_length(corpus.path, corpus.kind, tokens[corpus].read, self._config.data)
             for corpus in self.training
         }
         judged[self.dev_set.corpus] = dev = self._judge_dev(tokens[self.dev_set.corpus])
-        for corpus, lines in judged.items():
+        for corpus, own in judged.items():
             for at in enormous[corpus]:
-                lines.verdicts[at] = TOO_LONG
+                own.verdicts[at] = TOO_LONG
         if self._config.data.clean:
             clean([judged[corpus] for corpus in self.training], dev, self._languages, workers)
         for corpus in self.training:
@@ -159,7 +166,7 @@ class Data:
         texts = (read_lines(tokens[corpus][side]) for corpus in self.training if corpus.kind != "dictionary")
         truecaser = Truecaser.train(map(split_tokens, chain.from_iterable(texts)))
         truecaser.save(path)
-        for files in tokens.values():
+        for files in tokens.values() if side else ():  # The source has steps of its own.
             lines = read_lines(files[side])
             write_lines(files[side], (" ".join(truecaser.truecase(split_tokens(line))) for line in lines))
 

@@ -11,6 +11,7 @@ from f2s.experiment.cleaning import BY_LENGTH, KEPT
 from f2s.rules.table import BINARY_SUFFIX, load_rules, rule_lines
 from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
+from f2s.translate.source import TokenizedSource, fitted
 
 T = TypeVar("T")
 
@@ -25,14 +26,22 @@ def over_tokens(lines: Iterable[str], forests: Iterable[Forest], name: object) -
         for ours, theirs in zip(tokens, forest.words, strict=True):
             if ours.lower() != theirs.lower():
                 raise UserError(f"{name}, sentence {number}: it has {theirs!r} where the text has {ours!r}")
-        yield forest.with_words(tokens)
+        yield fitted(forest, tokens)
 
 
 def adopt_parses(
-    path: Path, format: ForestFormat, tokens: Path, kept: Path, output: Path, written: ForestFormat
+    path: Path,
+    format: ForestFormat,
+    tokens: Path,
+    kept: Path,
+    output: Path,
+    written: ForestFormat,
+    source: TokenizedSource,
 ) -> dict[str, int]:
+    """The parses may be over the tokeniser's tokens, or over those that `source` makes of them."""
     forests = _of_kept_lines(lambda: read_forests(path, format), path, kept)
-    checked = over_tokens(read_lines(tokens), forests, f"{path}, against {tokens}")
+    respelt = (fitted(one, [word.text for word in source.words(one.words)]) for one in forests)
+    checked = over_tokens(read_lines(tokens), respelt, f"{path}, against {tokens}")
     return {"fallbacks": write_forests(output, checked, written)}
 
 

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +17,11 @@ from f2s.experiment.testing import Test
 from f2s.experiment.training import Training
 from f2s.experiment.tuning import DevDecoder, tune_decoder
 from f2s.folders import Folder
-from f2s.syntax.forests import Forest, read_forests
+from f2s.syntax.forests import read_forests
 from f2s.syntax.parser import grammar_files
 from f2s.text.lines import check_parallel, read_lines, split_tokens
 from f2s.translate import model
+from f2s.translate.source import Piece, TokenizedSource
 from f2s.tune.loop import TuneResult
 from f2s.tune.metrics import References
 
@@ -43,8 +45,8 @@ class Pipeline:
         stage, settings = partial(Stage, self.folder), config.select
         yield from training.stages()
 
-        decoding = [training.forests, *data.dev_references, training.rules, training.lm]
-        tuning = settings("tune", "search", "rules.binarize")
+        decoding = [training.forests, *training.dev_files, *data.dev_references, training.rules, training.lm]
+        tuning = settings("tune", "search", "rules.binarize", "unknown")
         yield stage("tune", self._tune, tuning, decoding, [self.weights], {self.weights: read_weights})
         parts = {model.RULES: training.rules, model.LM: training.lm, model.WEIGHTS: self.weights}
         if training.input == "text":
@@ -62,6 +64,7 @@ class Pipeline:
                     "tune.sentences",
                     "search",
                     "rules.binarize",
+                    "unknown",
                     "rerank.nbest",
                     "rerank.shortlist",
                 ),
@@ -106,19 +109,25 @@ class Pipeline:
                 "The model holds the entries of %s: --no-dictionaries leaves them out", ", ".join(names)
             )
 
-    def _decoder(self, search: SearchSettings) -> Decoder:
-        return Decoder(self.training.rules, self.training.lm, search, self.config.rules.binarize)
+    def _decoder(self, search: SearchSettings, source: TokenizedSource) -> Decoder:
+        training = self.training
+        return Decoder(training.rules, training.lm, search, self.config.rules.binarize, source.keeper.watched)
 
-    def _dev(self) -> tuple[list[Forest], Sequence[References]]:
-        paths, size = self.training.data.dev_references, self.config.tune.sentences
-        texts = [list(map(split_tokens, read_lines(path))) for path in paths]
-        forests = list(read_forests(self.training.forests, "egret"))
-        check_parallel((self.training.forests, len(forests)), *zip(paths, map(len, texts), strict=True))
-        return forests[:size], [*zip(*texts, strict=True)][:size]
+    def _dev(self, source: TokenizedSource) -> tuple[list[list[Piece]], Sequence[References]]:
+        training, size = self.training, self.config.tune.sentences
+        texts = [list(map(split_tokens, read_lines(path))) for path in training.data.dev_references]
+        forests = list(read_forests(training.forests, "egret"))
+        if training.data.dev_set.parses:
+            lines = list(map(source.pieces, forests))
+        else:
+            lines, rest = training.dev_pieces(source), iter(forests)
+            check_parallel((training.forests, len(forests)), ("dev", sum(map(len, lines))))
+            lines = [[replace(piece, forest=next(rest)) for piece in line] for line in lines]
+        return lines[:size], [*zip(*texts, strict=True)][:size]
 
     def _tune(self, place: Place) -> TuneResult:
-        decoder = self._decoder(self.config.search.narrowed())
-        result = tune_decoder(decoder, *self._dev(), INITIAL_WEIGHTS, self.config.tune, self.workers)
+        decoder = self._decoder(self.config.search.narrowed(), source := self.training.source())
+        result = tune_decoder(decoder, *self._dev(source), INITIAL_WEIGHTS, self.config.tune, self.workers)
         write_weights(place(self.weights), result.weights)
         return result
 
@@ -128,10 +137,12 @@ class Pipeline:
         config, training = self.config, self.training
         reranker = Reranker.load(training.networks, config.rerank.device, self.workers.threads)
         reranker.nbest, reranker.shortlist = config.rerank.nbest, config.rerank.shortlist
-        (forests, references), weights = self._dev(), read_weights(self.weights)
-        decoder = DevDecoder(self._decoder(config.search), forests)
+        source = training.source()
+        (lines, references), weights = self._dev(source), read_weights(self.weights)
+        decoder = DevDecoder(self._decoder(config.search, source), lines)
         lists = decoder.lists(self.workers, reranker.nbest, weights)
-        reranker.tune([forest.words for forest in forests], lists, references, weights, config.tune.metric)
+        sources = [[token for piece in line for token in piece.tokens] for line in lines]
+        reranker.tune(sources, lists, references, weights, config.tune.metric)
         reranker.save_weights(place(self.rerank_weights))
 
 

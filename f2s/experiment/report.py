@@ -89,6 +89,7 @@ def _view(
         "lengths": charts.lengths(dict(zip(columns, found, strict=True)), wanted),
         "unknown": Counter(word for row in rows for word in row["unknown"]).most_common(_MOST_UNKNOWN),
         "removed": [(number, row["removed"]) for number, row in enumerate(rows, 1) if row["removed"]],
+        "doubts": [(number, row["doubts"]) for number, row in enumerate(rows, 1) if row["doubts"]],
     }
 
 

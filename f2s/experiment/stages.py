@@ -18,11 +18,13 @@ logger = logging.getLogger(__name__)
 
 EXPERIMENT = Kind("an experiment", "f2s train", ".f2s-experiment")
 
-_DECODING = "decode", "lm", "rules", "syntax", "tune"
+_READING = "meaning", "translate", "unknown"
+_DECODING = *_READING, "decode", "lm", "rules", "syntax", "tune"
 CODE = {
-    "tokenize": ("align",),
-    **dict.fromkeys(("parse", "forests", "parse-target"), ("syntax",)),
-    "align": ("align", "syntax"),
+    "tokenize": ("align", *_READING),
+    **dict.fromkeys(("parse", "forests"), ("syntax", *_READING)),
+    "parse-target": ("syntax",),
+    "align": ("align", "meaning", "syntax"),
     "lm": ("lm",),
     "extract": ("align", "rules", "syntax"),
     "unknown": ("align", "rules", "unknown"),

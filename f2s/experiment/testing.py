@@ -50,6 +50,7 @@ class Test:
         translator = Translator(Model.open(self._model), workers, device=config.rerank.device)
         texts: dict[str, list[str]] = {}
         counts = dict.fromkeys(("unknown_words", "removed_words", "fallbacks"), 0)
+        doubtful = []
         translations = translator.stream(self._sources(), details=True)
         with open_output(place(self.details)) as file:
             for number, one in enumerate(progress(translations, f"Translating {self.name}", corpus.size), 1):
@@ -60,6 +61,7 @@ class Test:
                 counts["unknown_words"] += len(one.unknown)
                 counts["removed_words"] += len(one.removed)
                 counts["fallbacks"] += one.fallbacks
+                doubtful += [number] * bool(one.doubts)
         write_lines(place(self.output), texts["all"])
         references = self.held_out.references()
         scores = {
@@ -71,6 +73,7 @@ class Test:
             "scores": scores,
             **counts,
             "lines": corpus.size,
+            "doubtful_lines": doubtful,
             "test_in_train": count_overlap(training, corpus),
         }
 

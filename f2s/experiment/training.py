@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 from f2s.align.aligner import Aligner
@@ -11,12 +11,15 @@ from f2s.align.supervised.aligner import align_supervised, load_model
 from f2s.align.supervised.model import SHIPPED_MODEL
 from f2s.errors import UserError
 from f2s.experiment import given
+from f2s.experiment.cleaning import KEPT
 from f2s.experiment.config import Config
 from f2s.experiment.data import Data
 from f2s.experiment.stages import EXPERIMENT, Place, Stage
 from f2s.folders import Folder
 from f2s.lm.estimate import adopt_lm, train_lm
 from f2s.lm.interpolate import train_interpolated
+from f2s.meaning.anchors import Anchors
+from f2s.meaning.keeper import Keeper
 from f2s.progress import progress
 from f2s.rules.extract import extract_rules
 from f2s.rules.table import convert_rules
@@ -24,6 +27,7 @@ from f2s.syntax.forests import ForestFormat, read_forests, write_forests
 from f2s.syntax.parser import Parser, grammar_files, grammar_folder
 from f2s.text.lines import read_lines, split_tokens, write_lines
 from f2s.translate import model
+from f2s.translate.source import Piece, RawSource, TokenizedSource
 from f2s.unknown.train import train_unknown
 from f2s.workers import Workers
 
@@ -56,6 +60,30 @@ class Training:
         self.lm, self.rules = work / model.LM, work / model.RULES
         self.unknown, self.networks = work / model.UNKNOWN, work / model.NETWORKS
 
+    @property
+    def dev_files(self) -> list[Path]:
+        """What `dev_pieces` depends on."""
+        data, is_raw = self.data, not self.config.tokenized
+        return [
+            data.dev_set.corpus.files[0],
+            data.dev_kept,
+            *filter(None, [data.truecaser]),
+            *[self.unknown] * is_raw,
+        ]
+
+    def source(self, unknown: bool = True) -> TokenizedSource:
+        """It reads text as the finished model will."""
+        config = self.config
+        if config.tokenized:
+            return TokenizedSource(Keeper(*config.languages, False, config.unknown.negation))
+        return RawSource.load(
+            *config.languages, config.unknown, self.data.truecaser, self.unknown if unknown else None
+        )
+
+    def dev_pieces(self, source: TokenizedSource) -> list[list[Piece]]:
+        kept = (verdict == KEPT for verdict in read_lines(self.data.dev_kept))
+        return list(map(source.pieces, compress(self.data.dev_set.corpus.lines(0), kept)))
+
     def _input_format(self) -> model.InputFormat:
         """Rules from another parser's trees would match none of ours."""
         config, known = self.config, Parser.load(self.grammar).labels
@@ -80,7 +108,12 @@ class Training:
         yield stage(
             "tokenize",
             partial(data.prepare, self.workers),
-            {"corpora": corpora, **settings("src", "trg", "tokenized", "encoding", "data")},
+            {
+                "corpora": corpora,
+                **settings(
+                    "src", "trg", "tokenized", "encoding", "data", "unknown.respelling", "unknown.numbers"
+                ),
+            },
             [*(file for corpus in data.training for file in corpus.files), *data.dev_set.texts],
             data.outputs,
         )
@@ -98,23 +131,16 @@ class Training:
                 "parse", config.given.trees, "penn", train.source, data.kept, self.trees, "penn"
             )
         else:
-            yield self._parsing("parse", self.grammar, train.source, self.trees, "penn")
-        if parses := data.dev_set.parses:
-            yield self._adopting(
-                "forests", parses, data.dev_set.format, data.dev.source, data.dev_kept, self.forests, "egret"
-            )
-        else:
-            yield self._parsing("forests", self.grammar, data.dev.source, self.forests, "egret")
+            yield self._parsing("parse", self.grammar, train.source, self.trees)
 
+        quantities = "unknown.numbers", "tokenized"
         if self.aligner and not links:
-            yield self._parsing(
-                "parse-target", grammar_folder(config.trg), train.target, self.target_trees, "penn"
-            )
+            yield self._parsing("parse-target", grammar_folder(config.trg), train.target, self.target_trees)
             inputs = [*train, self.trees, self.target_trees, self.aligner]
             run = partial(self._align_supervised, self.aligner)
-            yield stage("align", run, settings("align", "supervised"), inputs, alignments)
+            yield stage("align", run, settings("align", "supervised", *quantities), inputs, alignments)
         elif not links:
-            yield stage("align", self._align, settings("align"), train, alignments)
+            yield stage("align", self._align, settings("align", *quantities), train, alignments)
 
         if lm := config.given.lm:
             yield stage("lm", lambda place: adopt_lm(lm, place(self.lm)), {"given.lm": True}, [lm], [self.lm])
@@ -149,23 +175,43 @@ class Training:
                 [*train, self.links, self.rules, *(corpus.path for corpus in dictionaries)],
                 [self.unknown],
             )
+        if parses := data.dev_set.parses:
+            yield self._adopting(
+                "forests", parses, data.dev_set.format, data.dev.source, data.dev_kept, self.forests, "egret"
+            )
+        else:
+            own = {"parse": config.parse.model_dump(exclude={"threshold"}), **settings("unknown")}
+            inputs = [*self.dev_files, *grammar_files(self.grammar)]
+            yield stage("forests", self._parse_dev, own, inputs, [self.forests])
         if not config.no_rerank:
             learning = config.rerank.model_dump(exclude={"nbest", "shortlist"})
             learning["named"] = config.rerank.preset == "best" and "models" in config.rerank.model_fields_set
             yield stage("neural", self._train_networks, {"rerank": learning}, data.neural, [self.networks])
 
-    def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path, format: ForestFormat) -> Stage:
-        forests = format == "egret"
-
+    def _parsing(self, name: str, grammar: Path, tokens: Path, output: Path) -> Stage:
         def run(place: Place) -> dict[str, int]:
             parser, total = Parser.load(grammar, self.config.parse), sum(1 for _ in read_lines(tokens))
             sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
-            parses = parser.stream(sentences, forests=forests, workers=self.workers)
-            return {"fallbacks": write_forests(place(output), parses, format)}
+            return {
+                "fallbacks": write_forests(
+                    place(output), parser.stream(sentences, workers=self.workers), "penn"
+                )
+            }
 
-        unused = {"threshold"} if forests else {"forest_threshold", "forest_size"}
-        settings = {"parse": self.config.parse.model_dump(exclude=unused)}
+        settings = {"parse": self.config.parse.model_dump(exclude={"forest_threshold", "forest_size"})}
         return Stage(self.folder, name, run, settings, [tokens, *grammar_files(grammar)], [output])
+
+    def _parse_dev(self, place: Place) -> dict[str, int]:
+        """A forest for each piece."""
+        sentences = [piece.tokens for line in self.dev_pieces(self.source()) for piece in line]
+        parses = Parser.load(self.grammar, self.config.parse).stream(
+            sentences, forests=True, workers=self.workers
+        )
+        return {
+            "fallbacks": write_forests(
+                place(self.forests), progress(parses, "Parsing dev", len(sentences)), "egret"
+            )
+        }
 
     def _adopting(
         self,
@@ -178,19 +224,21 @@ class Training:
         written: ForestFormat,
     ) -> Stage:
         def run(place: Place) -> dict[str, int]:
-            return given.adopt_parses(path, format, tokens, kept, place(output), written)
+            source = self.source(unknown=False)
+            return given.adopt_parses(path, format, tokens, kept, place(output), written, source)
 
         return Stage(self.folder, name, run, {"the given format": format}, [tokens, kept, path], [output])
 
     def _align(self, place: Place) -> None:
         settings = self.config.align
         source, target = (list(read_lines(path)) for path in self.data.train)
-        aligner = Aligner(source, target, settings, self.workers)
-        write_lines(place(self.links), map(format_links, aligner.links(self.workers)))
+        anchors = self._anchors(source, target)
+        aligner = Aligner(anchors.source, anchors.target, settings, self.workers)
+        write_lines(place(self.links), map(format_links, anchors.enforced(aligner.links(self.workers))))
         is_small = sum(line.count(" ") + 1 for line in source) <= settings.small_corpus
         if is_small and settings.symmetrisation == "posterior":
             for threshold in settings.further_thresholds:
-                links = aligner.links(self.workers, threshold)
+                links = anchors.enforced(aligner.links(self.workers, threshold))
                 write_lines(place(self.further_links) / f"{threshold}.align", map(format_links, links))
 
     def _align_supervised(self, aligner: Path, place: Place) -> None:
@@ -207,7 +255,12 @@ class Training:
             self.workers,
             config.supervised,
         )
-        write_lines(place(self.links), map(format_links, links))
+        write_lines(place(self.links), map(format_links, self._anchors(source, target).enforced(links)))
+
+    def _anchors(self, source: list[str], target: list[str]) -> Anchors:
+        config = self.config
+        languages = config.languages if config.unknown.numbers and not config.tokenized else None
+        return Anchors(source, target, languages, self.workers)
 
     def _interpolates(self) -> bool:
         return self.config.data.interpolate and len(self.data.lm_texts) > 1

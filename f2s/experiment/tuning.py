@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from itertools import islice
 
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Decoder
 from f2s.decode.nbest import NBestList, Weights
 from f2s.progress import progress
-from f2s.syntax.forests import Forest
 from f2s.text.lines import batched
+from f2s.translate.source import Piece
 from f2s.tune.loop import TuneResult, tune
 from f2s.tune.mert import normalise
 from f2s.tune.metrics import References
@@ -26,10 +27,10 @@ _SHARD = 50
 
 
 class DevDecoder:
-    """Decodes the same forests again and again."""
+    """Decodes the same lines again and again. Each is its pieces, which have their forests."""
 
-    def __init__(self, decoder: Decoder, forests: Sequence[Forest]) -> None:
-        self._decoder, self._shards = decoder, list(batched(forests, _SHARD))
+    def __init__(self, decoder: Decoder, lines: Sequence[Sequence[Piece]]) -> None:
+        self._decoder, self._shards = decoder, list(batched(lines, _SHARD))
         self._graphs: dict[int, list[RuleGraph]] = {}
 
     def lists(self, workers: Workers, size: int, weights: Weights) -> list[NBestList]:
@@ -39,20 +40,26 @@ class DevDecoder:
 
     def _decode(self, shard: tuple[int, Weights, int]) -> list[NBestList]:
         number, weights, size = shard
+        lines = self._shards[number]
         if number not in self._graphs:
-            self._graphs[number] = self._decoder.match(self._shards[number])
-        return [one.nbest for one in self._decoder.decode(self._graphs[number], weights, size)]
+            pieces = [piece for line in lines for piece in line]
+            forests = [piece.forest for piece in pieces if piece.forest]
+            self._graphs[number] = self._decoder.match(forests, [piece.marks for piece in pieces])
+        lists = (one.nbest for one in self._decoder.decode(self._graphs[number], weights, size))
+        empty = NBestList.of([[]], self._decoder.features, [[0] * len(self._decoder.features)])
+        join = partial(NBestList.followed_by, weights=weights, count=size)
+        return [reduce(join, islice(lists, len(line))) if line else empty for line in lines]
 
 
 def tune_decoder(
     decoder: Decoder,
-    forests: Sequence[Forest],
+    lines: Sequence[Sequence[Piece]],
     references: Sequence[References],
     initial: Weights,
     settings: TuneSettings,
     workers: Workers = Workers(),
 ) -> TuneResult:
-    decode = partial(DevDecoder(decoder, forests).lists, workers, settings.nbest)
+    decode = partial(DevDecoder(decoder, lines).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
     result = tune(decode, references, start, settings, workers.threads)
     words = sum(max(map(len, own)) for own in references)

@@ -121,6 +121,13 @@ static const Submodule submodule("rules", [](py::module_& module) {
                                  names.append(self.names.features[id]);
                                return names;
                              })
+      .def("target_words",
+           [](const RuleTable& self) {
+             std::string lines;
+             for (uint32_t id = 0; id < self.names.target_words.size(); ++id)
+               (lines += self.names.target_words[id]) += '\n';
+             return py::bytes(lines);
+           })
       .def("translatable_words", &RuleTable::translatable_words)
       .def("__len__", &RuleTable::size);
 });

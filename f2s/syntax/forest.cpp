@@ -64,6 +64,33 @@ Forest fallback_tree(const std::vector<std::string>& words) {
   return tree;
 }
 
+Forest respell(const Forest& forest, const std::vector<std::vector<std::string>>& words) {
+  std::vector<std::string> all;
+  std::vector<std::vector<int>> places(forest.nodes.size());  // The new nodes that stand for each old one.
+  for (int word = 0; word < forest.length; ++word)
+    for (const std::string& one : words.at(word)) places[word].push_back(all.size()), all.push_back(one);
+  Forest result(all);
+  result.fallback = forest.fallback;
+  for (int node = forest.length; node <= forest.root(); ++node) {
+    const std::string& label = forest.nodes[node].label;
+    std::vector<Forest::Edge> edges;
+    for (const auto& [tails, score] : forest.nodes[node].edges) {
+      Forest::Edge edge{{}, score};
+      for (const int tail : tails)
+        for (const int place : places[tail])
+          edge.tails.push_back(places[tail].size() > 1 ? result.add(label, {{{place}}}) : place);
+      if (!edge.tails.empty()) edges.push_back(std::move(edge));
+    }
+    if (edges.empty()) continue;
+    const std::vector<int>& only = edges[0].tails;
+    const bool repeats = edges.size() == 1 && only.size() == 1 &&
+                         forest.nodes[node].edges[0].tails.size() > 1 && !result.is_word(only[0]) &&
+                         result.nodes[only[0]].label == label && node != forest.root();
+    places[node] = {repeats ? only[0] : result.add(label, std::move(edges))};
+  }
+  return result;
+}
+
 Forest best_tree(const Forest& forest) {
   Forest tree(forest.words());
   tree.fallback = forest.fallback;

@@ -59,6 +59,9 @@ struct Forest {
 // The tree for a sentence that has no parse: (ROOT (X (X word) (X word) ...)).
 Forest fallback_tree(const std::vector<std::string>& words);
 
+// The same forest with any number of words in place of each. A constituent that is left empty goes.
+Forest respell(const Forest& forest, const std::vector<std::vector<std::string>>& words);
+
 // The forest's most probable tree.
 Forest best_tree(const Forest& forest);
 

@@ -13,13 +13,7 @@ static const Submodule submodule("forest", [](py::module_& module) {
       .def("to_egret", &write_egret)
       .def("best_tree", &best_tree)
       .def("binarised", &binarise, "raise_punctuation"_a = false)
-      .def(
-          "with_words",
-          [](Forest forest, const std::vector<std::string>& words) {
-            for (int at = 0; at < forest.length; ++at) forest.nodes[at].label = words.at(at);
-            return forest;
-          },
-          "words"_a)
+      .def("respelt", &respell, "words"_a)
       .def_property_readonly("words", &Forest::words)
       .def_readonly("fallback", &Forest::fallback)
       .def_property_readonly("nodes", [](const Forest& forest) {

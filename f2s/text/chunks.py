@@ -3,6 +3,8 @@
 All languages share this, so that a name in code or a number is the same token on both sides of a corpus.
 """
 
+from itertools import pairwise
+
 import regex
 
 from f2s.text.languages import CJK
@@ -21,6 +23,26 @@ _SPACED_CODE = regex.compile(
     regex.VERBOSE | regex.ASCII,
 )
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}²³¼-¾]--[{CJK}\ufe0f\u20e3]]"
+_HAS_APOSTROPHES = regex.compile(
+    r"""(?<![A-Za-z0-9'’])
+    ( [0-9]{1,2}['’′][0-9]{1,2}(?:\.[0-9])?(?:["”″]|'')               # 5'6"
+    | ['’][0-9]0s | ['‘’]n['’] | ’(?:[0-9]{2}|n|em|til|[Tt]is|cause)  # words that start with one
+    )(?![A-Za-z0-9])""",
+    regex.VERBOSE,
+)
+_OPENER = (
+    "A|An|The|This|That|These|Those|I|It|He|She|We|You|They|There|His|Her|Its|Our|My|Your|Their|In|On|At|As"
+    "|By|For|From|With|To|Of|If|When|While|After|Before|Although|Because|Since|But|And|So|Or|Then|However"
+    "|Also|Thus|Therefore|Now|Today|Later|What|Who|Why|How|Where|Which|Do|Does|Did|Is|Are|Was|Please|Try|See"
+    "|No|Not|Yes|Some|Many|Most|Each"
+)
+# Code such as queue.Queue has the same form, so it takes a word that opens sentences, or one that ends them.
+_MISSING_SPACE = regex.compile(
+    r'(?<![^\s("])(\p{L}\p{Ll}{1,30}+|[0-9]{4})\.'
+    rf"(?=(?:{_OPENER}|(?<=\w{{3}}(?:ed|ly)\.)\p{{Lu}}\p{{Ll}}++)(?:'\p{{Ll}}++)?[,.!?]?(?: |$))"
+)
+_STOP_AND_CAPITAL = regex.compile(r"\.\p{Lu}")
+_PROSE_BREAK = regex.compile(r"(?<!\\)((?:\\r)?\\n|\\t)")
 _STRETCH = regex.compile(
     rf"""(?:[0-9\#*]\ufe0f?\u20e3|[[\p{{So}}\p{{Sk}}]--[\^`°℃{CJK}]][\p{{M}}\u200d\p{{Cf}}]*+)++
     | (?P<term>(?:(?![0-9\#*]\ufe0f?\u20e3)[{_LETTER}!-~\xa0\u200c\u200d])++)
@@ -46,6 +68,7 @@ def chunks_of(line: str) -> list[str]:
     line = normalise(line)
     if "(" in line or "`" in line or "<" in line:
         line = _SPACED_CODE.sub(lambda match: match[0].replace(" ", "\xa0"), line)
+    line = _MISSING_SPACE.sub(r"\1. ", line) if _STOP_AND_CAPITAL.search(line) else line
     return [chunk for chunk in line.split(" ") if chunk]
 
 
@@ -54,13 +77,21 @@ def stretches_of(chunk: str) -> list[tuple[str, bool]]:
 
     A term is made of ASCII and of letters other than Japanese and Chinese ones.
     """
-    return [(match[0], match["term"] is not None) for match in _STRETCH.finditer(chunk)]
+    if ("'" in chunk or "’" in chunk or "′" in chunk) and len(parts := _HAS_APOSTROPHES.split(chunk, 1)) > 1:
+        return [*_stretches(parts[0]), (parts[1], False), *_stretches(parts[2])]
+    return _stretches(chunk)
+
+
+def _stretches(text: str) -> list[tuple[str, bool]]:
+    return [(match[0], match["term"] is not None) for match in _STRETCH.finditer(text)]
 
 
 def split_term(term: str) -> list[str]:
     """Split off punctuation and clitics, and split at hyphens and slashes, except in code and numbers."""
     if term.isalnum() or len(term) > _LONGEST_TERM:
         return [term]
+    if "\\" in term and (pieces := _at_breaks(term)):
+        return pieces
     begin, end = _core(term)
     core = term[begin:end]
     if core in MARKED:  # Typed text must not pass for a marked token.
@@ -70,6 +101,22 @@ def split_term(term: str) -> list[str]:
     else:
         middle = _PROSE.findall(core)
     return [*term[:begin], *middle, *_SUFFIX.findall(term[end:])]
+
+
+def _at_breaks(term: str) -> list[str] | None:
+    """Split prose with typed line breaks, as in a message's source. A path such as dir\\name stays whole."""
+    parts = _PROSE_BREAK.split(term)
+    texts = parts[::2]
+    if len(parts) == 1 or any(
+        "\\" in text or (text and is_code(text[slice(*_core(text))])) for text in texts
+    ):
+        return None
+    for before, after in pairwise(texts):
+        if after[:1].islower() and not before.endswith((*".,;!?",)):
+            return None
+    return [
+        piece for at, part in enumerate(parts) if part for piece in ([part] if at % 2 else split_term(part))
+    ]
 
 
 def _core(term: str) -> tuple[int, int]:

@@ -14,6 +14,8 @@ COMMAS = frozenset(",;:、，；：")
 ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥", "⋯", "・・", "・・・"])
 CONNECTORS = frozenset([*"-/~‐‑–—−", "--", "---"])
 WIDE_CONNECTORS = frozenset([*"―─－／～〜・·＝", "——", "――", "──"])
+BREAKS = frozenset(["\\n", "\\r\\n", "\\t"])
+"""As typed in a program's messages. Their spacing is marked too."""
 CURRENCIES = frozenset("$£€¥￥")
 PERCENTS = frozenset("%％‰°℃")
 CLITICS = frozenset(
@@ -25,10 +27,12 @@ TRAILING = CLOSERS | QUOTES | SENTENCE_ENDS | COMMAS | ELLIPSES | CLITICS
 
 MARKED = {
     f"{'@' * left}{text}{'@' * right}": (text, left, right)
-    for text in CONNECTORS
+    for text in CONNECTORS | BREAKS
     for left, right in [(True, True), (True, False), (False, True)]
 } | {f"{quote}@": (quote, False, True) for quote in QUOTES}
 """For each marked token: its text, and whether it touches the token before it and the one after it."""
+
+MARKED_BREAKS = frozenset(token for token, (text, _, _) in MARKED.items() if text in BREAKS)
 
 LEADING = OPENERS | {f"{quote}@" for quote in QUOTES}
 """Tokens that the next word follows without a space."""
@@ -52,6 +56,8 @@ def mark(pieces: list[str]) -> list[str]:
         if piece in CONNECTORS:
             ends = not after or (after in TRAILING and after not in QUOTES)
             piece = f"{'@' * (not starts)}{piece}{'@' * (not ends)}"
+        elif piece in BREAKS and after not in TRAILING and not (starts and not after):
+            piece = f"{'@' * bool(before)}{piece}{'@' * bool(after)}"
         elif piece in QUOTES and after and (starts or after[0].isalnum()):
             piece += "@"
         tokens.append(piece)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from f2s.text.punctuation import CLOSERS, COMMAS, ELLIPSES, OPENERS, QUOTES, SENTENCE_ENDS
+from f2s.text.punctuation import CLOSERS, COMMAS, ELLIPSES, MARKED_BREAKS, OPENERS, QUOTES, SENTENCE_ENDS
 
 _LONGEST_ASIDE = 40
 """A bracket that is still open after this many tokens no longer holds a sentence together."""
@@ -25,8 +25,11 @@ def _sentences(tokens: Sequence[str]) -> Iterator[list[str]]:
     opened: list[int] = []
     for at, token in enumerate(tokens):
         ends = SENTENCE_ENDS.issuperset(token) and token not in ELLIPSES
-        ended = ended and not _goes_on(tokens[at - 1], token)
-        if ended and not (ends or token in CLOSERS or token in QUOTES):
+        is_break = at > 0 and not MARKED_BREAKS.isdisjoint(
+            tokens[at - 1 : at + 1]
+        )  # It is a piece by itself.
+        ended = is_break or (ended and not _goes_on(tokens[at - 1], token))
+        if is_break or (ended and not (ends or token in CLOSERS or token in QUOTES)):
             yield list(tokens[begin:at])
             begin, ended = at, False
         if token in OPENERS:

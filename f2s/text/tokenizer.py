@@ -27,7 +27,9 @@ class Tokenizer:
     def tokenize(self, line: str) -> list[str]:
         if self.lang == "en":
             return tokenize_english(line)
-        return (segment_japanese if self.lang == "ja" else segment_chinese)(cut_pieces(line))
+        if self.lang == "ja":  # Two radicals stand for other characters in each language.
+            return segment_japanese(cut_pieces(line.replace("⼾", "戸").replace("⿊", "黒")))
+        return segment_chinese(cut_pieces(line.replace("⼾", "户")))
 
     def stream(self, lines: Iterable[str], workers: Workers = Workers()) -> Iterator[str]:
         """Each line's tokens, joined by spaces."""

@@ -7,7 +7,7 @@ from typing import Self
 
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
-from f2s.text.punctuation import CLOSERS, LEADING, QUOTES, SENTENCE_ENDS
+from f2s.text.punctuation import CLOSERS, LEADING, MARKED_BREAKS, QUOTES, SENTENCE_ENDS
 from f2s.text.verbatim import is_verbatim
 
 _HEADER = "# f2s truecaser 1: {} words that are usually in lower case"
@@ -17,7 +17,7 @@ class Truecaser:
     """Takes the capital off a sentence's first word, if that word usually has none inside a sentence."""
 
     def __init__(self, lower_words: Iterable[str]) -> None:
-        self._lower_words = frozenset(lower_words)
+        self.lower_words = frozenset(lower_words)
 
     @classmethod
     def train(cls, sentences: Iterable[Sequence[str]]) -> Self:
@@ -32,7 +32,7 @@ class Truecaser:
         )
 
     def save(self, path: Path) -> None:
-        write_lines(path, [_HEADER.format(len(self._lower_words)), *sorted(self._lower_words)])
+        write_lines(path, [_HEADER.format(len(self.lower_words)), *sorted(self.lower_words)])
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -51,7 +51,7 @@ class Truecaser:
         result = list(tokens)
         for at in _sentence_starts(tokens):
             lower = tokens[at][0].lower() + tokens[at][1:]
-            if lower in self._lower_words and _capitalised(lower) == tokens[at]:
+            if lower in self.lower_words and _capitalised(lower) == tokens[at]:
                 result[at] = lower
         return result
 
@@ -76,6 +76,8 @@ def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
     for at, token in enumerate(tokens):
         if token in SENTENCE_ENDS:
             end = token
+        elif token in MARKED_BREAKS:
+            continue
         elif end and token not in LEADING and not (end in ".。" and (token in CLOSERS or token in QUOTES)):
             end = ""
             yield at

@@ -29,7 +29,7 @@ _CODE = regex.compile(
     regex.VERBOSE,
 )
 _NAME = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}|[0-9]")
-_PROSE = regex.compile(rf"{INITIALS}\.?|[0-9]+(?:st|nd|rd|th|s)")
+_PROSE = regex.compile(rf"{INITIALS}\.?|[0-9]+(?:st|nd|rd|th|s)|['’][0-9]0s")
 _CJK_OR_WIDE = regex.compile(f"[{CJK}０-９Ａ-Ｚａ-ｚ]")
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
 

@@ -53,6 +53,7 @@ class _Record(NamedTuple):
     line: str
     nbest: list[tuple[str, float, dict[str, float]]]
     removed: list[str]
+    doubts: list[str]
     counts: dict[str, int]
 
 
@@ -64,6 +65,8 @@ class Batch:
         self._translator, self._formats, self._sizes = translator, formats, sizes
         self.counts: Counter[str] = Counter()
         """Of lines, unknown words, fallbacks, and the lines that were resumed."""
+        self.doubts: list[str] = []
+        """For each line in which a quantity or a negation may not have come through, its place and why."""
 
     def run(
         self,
@@ -111,6 +114,8 @@ class Batch:
             records = chain.from_iterable(map(self._records, _as_they_come(lines, most)))
         for number, record in enumerate(progress(records, f"Translating {name_of(path)}", total), 1):
             report_removals(number, record.removed, path)
+            if record.doubts:
+                self.doubts.append(f"{f'{path}, ' if path else ''}line {number}: {'; '.join(record.doubts)}")
             yield record
 
     def _resumed(self, lines: Iterable[Input], journal: Journal) -> Iterator[_Record]:
@@ -139,6 +144,7 @@ class Batch:
                 json_line(one) if as_json else one.text,
                 [(entry.text, entry.score, entry.features) for entry in one.nbest],
                 one.removed,
+                one.doubts,
                 {"unknown": len(one.unknown), "fallbacks": one.fallbacks + is_lost, "lost": is_lost},
             )
 

@@ -56,6 +56,8 @@ class Translation:
     """The source words that no rule translated, other than glossary terms, URLs, numbers and the like."""
     removed: list[str]
     """The words that were taken out of English text, for want of any way to write them in Latin letters."""
+    doubts: list[str]
+    """Each quantity or negation that may be missing from the text, or added to it."""
     fallbacks: int
     """How many of the line's pieces had no parse."""
     choices: dict[str, str]

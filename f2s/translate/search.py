@@ -6,23 +6,12 @@ from dataclasses import dataclass
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Application, Decoded, Decoder
 from f2s.decode.files import check_weights
+from f2s.decode.marks import Watcher
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser
 from f2s.translate.model import GRAMMAR, WEIGHTS, Model
-from f2s.unknown.glossary import Word, restore_terms
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A sentence, or a part of a long one."""
-
-    words: list[Word]
-    forest: Forest | None = None
-    """From the user's own parser."""
-
-    @property
-    def tokens(self) -> list[str]:
-        return [word.text for word in self.words]
+from f2s.translate.source import Piece
+from f2s.unknown.glossary import restore_terms
 
 
 @dataclass(frozen=True)
@@ -37,12 +26,12 @@ class Found:
 
 
 class Search:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, watcher: Watcher) -> None:
         self.parser = None
         if model.manifest and model.input == "text":
             self.parser = Parser.load(model.path / GRAMMAR, model.manifest.parse)
         self.decoder, self.weights = (
-            Decoder(model.rules, model.lm, model.search, model.binarize),
+            Decoder(model.rules, model.lm, model.search, model.binarize, watcher),
             model.weights,
         )
         check_weights(
@@ -63,5 +52,4 @@ class Search:
         return self.decoder.explain(self._match([found.piece], [found.forest])[0], self.weights, rank)
 
     def _match(self, pieces: Sequence[Piece], forests: Sequence[Forest]) -> list[RuleGraph]:
-        given = [{at: word.given for at, word in enumerate(piece.words) if word.given} for piece in pieces]
-        return self.decoder.match(forests, given)
+        return self.decoder.match(forests, [piece.marks for piece in pieces])

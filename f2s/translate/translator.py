@@ -1,5 +1,6 @@
 """Text in, text out, with a trained model."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,21 +12,20 @@ from typing import Self
 from f2s.decode.nbest import Ranking
 from f2s.decode.settings import MAX_NBEST
 from f2s.errors import UserError
+from f2s.meaning.keeper import Keeper
 from f2s.rerank.settings import DeviceName
 from f2s.syntax.forests import Forest
-from f2s.text.lines import MAX_LINE, batched
-from f2s.text.sentences import split_pieces
-from f2s.translate.model import NETWORKS, RERANK_WEIGHTS, Model
+from f2s.text.lines import batched
+from f2s.translate.model import NETWORKS, RERANK_WEIGHTS, TRUECASER, UNKNOWN, Model
 from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
-from f2s.translate.search import Found, Piece, Search
-from f2s.translate.text import RawText, TokenizedText
+from f2s.translate.search import Found, Search
+from f2s.translate.source import Piece, RawSource, TokenizedSource
+from f2s.translate.target import RawTarget, TokenizedTarget
 from f2s.translate.travatar import open_travatar
-from f2s.unknown.glossary import Word
 from f2s.unknown.removal import report_removals
 from f2s.workers import Workers
 
-MAX_PIECE = 100
-"""The most tokens that are translated together."""
+logger = logging.getLogger(__name__)
 
 BATCH = 32
 """Lines, and pieces, in a shard. It bounds the memory that forests and n-best lists take."""
@@ -56,13 +56,9 @@ class Translator:
         glossary: Mapping[str, str] | None = None,
     ) -> None:
         self.model, self.workers, self.glossary = model, workers, dict(glossary or {})
-        manifest, terms = model.manifest, self.glossary.items()
-        self._text = (
-            RawText(model.path, manifest, terms)
-            if manifest and not manifest.tokenized
-            else TokenizedText(terms)
-        )
-        self._search = Search(model)
+        manifest = model.manifest
+        self._source, self._target = _text_steps(model, self.glossary)
+        self._search = Search(model, self._source.keeper.watched)
         self.reranker, self._systems, self._features = None, ["decoder"], list(self._search.decoder.features)
         if rerank and manifest and manifest.rerank:
             from f2s.rerank.reranker import Reranker
@@ -92,10 +88,12 @@ class Translator:
         return cls(open_model(Path(path)), Workers(threads), rerank, device, glossary)
 
     def translate(self, lines: Iterable[str | Forest]) -> list[str]:
-        """One translation for each line, and an empty one for an empty line. Any word removed is logged."""
+        """A translation for each line, and an empty one for an empty line. It logs doubts and removals."""
         texts = []
         for number, translation in enumerate(self.stream(lines), 1):
             report_removals(number, translation.removed, None)
+            if translation.doubts:
+                logger.warning("line %d: %s", number, "; ".join(translation.doubts))
             texts.append(translation.text)
         return texts
 
@@ -120,20 +118,11 @@ class Translator:
             yield self._join(pieces, list(islice(chosen, len(pieces))), nbest, details)
 
     def _read(self, line: str | Forest) -> list[Piece]:
-        if isinstance(line, Forest):
-            if self.glossary:
-                raise UserError("a glossary works on text, and not on trees or forests")
-            tokens = self._text.truecase(line.words)
-            return [Piece(list(map(Word, tokens)), line.with_words(tokens))] if tokens else []
-        if not self._search.parser:
+        if isinstance(line, Forest) and self.glossary:
+            raise UserError("a glossary works on text, and not on trees or forests")
+        if not isinstance(line, Forest) and not self._search.parser:
             raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
-        if len(line) > MAX_LINE:
-            raise UserError(f"a line is longer than the limit of {MAX_LINE:,} characters")
-        whole = Piece(self._text.read(line))
-        if isinstance(self._text, TokenizedText) and 0 < len(whole.words) <= MAX_PIECE:
-            return [whole]
-        rest = iter(whole.words)
-        return [Piece(list(islice(rest, len(part)))) for part in split_pieces(whole.tokens, MAX_PIECE)]
+        return self._source.pieces(line)
 
     def _choose(self, shard: Sequence[Found], count: int, details: bool) -> Iterator[_Chosen]:
         lists = [found.decoded.nbest for found in shard]
@@ -170,7 +159,7 @@ class Translator:
         return [
             word.text
             for at, word in enumerate(found.piece.words)
-            if (is_lost or at in copied or word.given) and not self._text.is_fixed(word)
+            if (is_lost or at in copied or word.given) and not self._target.is_fixed(word)
         ]
 
     def _details(self, found: Found, rank: int) -> Details:
@@ -181,29 +170,48 @@ class Translator:
     def _join(self, pieces: list[Piece], chosen: list[_Chosen], count: int, details: bool) -> Translation:
         words = [word for piece in pieces for word in piece.words]
         unknown = [word for one in chosen for word in one.unknown]
-        write = partial(self._text.write, words=words, unknown=unknown)
+        finish = partial(self._target.finish, words=words, unknown=unknown)
+
+        def write(tokens: list[str]) -> str:
+            return self._target.text(finish(tokens)[0])
+
         best, *others = best_combinations([one.candidates for one in chosen], count)
-        text, removed = write(best.tokens)
+        tokens, removed = finish(best.tokens)
+        text = self._target.text(tokens)
         best = best if chosen else Candidate(features=dict.fromkeys(self._features, 0.0))
         nbest = {text: Hypothesis(text, best.score, best.features)}
         for other in others:
-            written, _ = write(other.tokens)
+            written = write(other.tokens)
             nbest.setdefault(written, Hypothesis(written, other.score, other.features))
         *earlier, last = self._systems
-        choices = {
-            name: write([token for one in chosen for token in one.choices[name]])[0] for name in earlier
-        }
+        choices = {name: write([token for one in chosen for token in one.choices[name]]) for name in earlier}
         return Translation(
             text,
             best.score,
             best.features,
             unknown,
             removed,
+            self._source.keeper.doubts(words, tokens),
             sum(one.fallback for one in chosen),
             choices | {last: text},
             list(nbest.values()),
             Details.join(one.details for one in chosen if one.details) if details else None,
         )
+
+
+def _text_steps(model: Model, glossary: Mapping[str, str]) -> tuple[TokenizedSource, TokenizedTarget]:
+    if not (manifest := model.manifest):
+        return TokenizedSource(Keeper(), glossary.items()), TokenizedTarget()
+    src, trg, settings = manifest.src, manifest.trg, manifest.unknown
+    if manifest.tokenized:
+        return TokenizedSource(
+            Keeper(src, trg, False, settings.negation), glossary.items()
+        ), TokenizedTarget()
+    source = RawSource.load(
+        src, trg, settings, model.path / TRUECASER, model.path / UNKNOWN, glossary.items()
+    )
+    assert source.unknown
+    return source, RawTarget(source.unknown)
 
 
 def open_model(path: Path) -> Model:

@@ -6,11 +6,10 @@ segmenters' dictionaries choose among them.
 """
 
 from functools import cache, lru_cache
-from importlib.resources import files
 
 import regex
-from opencc import OpenCC
 
+from f2s.text.respelling import opencc
 from f2s.text.romanise import japanese_units
 from f2s.text.segmenters import segment_chinese
 
@@ -66,7 +65,7 @@ def _form(char: str, in_context: str, lang: str) -> str:
         return _corrections(lang)[char]
     forms = [in_context, _chain(char, lang)]
     if lang == "zh":
-        direct = _opencc("t2s").convert(char)
+        direct = opencc("t2s").convert(char)
         forms = [direct] if direct not in (char, in_context) and in_context != char else forms
         forms += [direct, _simplified().get(char, char)]
     else:
@@ -81,7 +80,7 @@ def _is_encodable(char: str, lang: str) -> bool:
 
 def _is_usable(char: str, lang: str) -> bool:
     """GB 2312 holds a few traditional characters, such as 後."""
-    return _is_encodable(char, lang) and (lang == "ja" or _opencc("t2s").convert(char) == char)
+    return _is_encodable(char, lang) and (lang == "ja" or opencc("t2s").convert(char) == char)
 
 
 def _is_rare(kanji: str) -> bool:
@@ -98,7 +97,7 @@ def _count_words(text: str, lang: str) -> int:
 
 def _chain(text: str, lang: str) -> str:
     for name in _CHAINS[lang]:
-        text = _opencc(name).convert(text)
+        text = opencc(name).convert(text)
     return text
 
 
@@ -114,11 +113,3 @@ def _simplified() -> dict[str, str]:
 @cache
 def _corrections(lang: str) -> dict[str, str]:
     return {pair[0]: pair[1] for pair in _CORRECTIONS[lang].split()}
-
-
-@cache
-def _opencc(name: str) -> OpenCC:
-    # Given a bare name, it would prefer a file in the current folder.
-    return OpenCC(
-        str(files("opencc") / f"clib/share/opencc/{name}.json"), include_tofu_risk_dictionaries=False
-    )

@@ -1,9 +1,9 @@
 """A user's terms, found in a sentence."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from f2s.meaning.word import Word, plain
 from f2s.text.lines import split_tokens
 from f2s.text.punctuation import unmarked
 from f2s.text.segmenters import is_native
@@ -11,22 +11,19 @@ from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_code
 
 
-@dataclass(frozen=True)
-class Word:
-    """A source token."""
-
-    text: str
-    given: Sequence[str] | None = None
-    """The target tokens that must stand for it, unless that is left to the rules."""
-    term: str | None = None
-    """Those tokens as the glossary spells them."""
-
-
 class Glossary:
     """The leftmost term wins, and then the longest. A term in lower case matches in any case."""
 
-    def __init__(self, terms: Iterable[tuple[str, str]], languages: tuple[str, str] | None = None) -> None:
-        """Without the source and target `languages`, the text is already split at spaces."""
+    def __init__(
+        self,
+        terms: Iterable[tuple[str, str]],
+        languages: tuple[str, str] | None = None,
+        respell: Callable[[list[str]], list[str]] = list,
+    ) -> None:
+        """Without the source and target `languages`, the text is already split at spaces.
+
+        `respell` is what the tokens of a sentence have been through.
+        """
         self._tokenized = not languages
         split, self._target = (
             [Tokenizer(lang).tokenize for lang in languages] if languages else [split_tokens] * 2
@@ -34,13 +31,13 @@ class Glossary:
         self._terms: dict[str, str] = {}
         for source, target in terms:
             # With a word after it, the full stop of "Inc." does not also end a sentence.
-            self._terms.setdefault(_spell(split(f"{source} ,")[:-1]), target)
+            self._terms.setdefault(_spell(respell(split(f"{source} ,")[:-1])), target)
         self._longest = max(map(len, self._terms), default=0)
 
     def mark(self, tokens: Sequence[str], known: Container[str] = ()) -> list[Word]:
         """Make each term one word. It may span tokens, and be part of a Latin phrase or an unknown word."""
         if not self._terms:
-            return [Word(token) for token in tokens]
+            return list(map(plain, tokens))
         owners, atoms = [], []
         for at, token in enumerate(tokens):
             for atom in [token] if self._tokenized else _atoms(token, known):

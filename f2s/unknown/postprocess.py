@@ -1,5 +1,9 @@
 """The steps that follow decoding, on any system's output, tokenised or not."""
 
+import re
+
+from f2s.meaning.quantities import join_quantities, spellings
+from f2s.meaning.word import Word
 from f2s.text.cjk import cut_pieces
 from f2s.text.lines import split_tokens
 from f2s.text.segmenters import is_native, segment_japanese
@@ -11,6 +15,8 @@ from f2s.unknown.words import UnknownWords
 
 def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
     """The new line, and the words that were removed. What was copied from the source shows by its script."""
+    if unknown.settings.numbers:
+        line = _with_quantities(line, unknown.src, unknown.trg)
     if "en" not in (unknown.src, unknown.trg):
         return convert(line, unknown.trg) if unknown.settings.conversion else line, []
     old = split_tokens(line)
@@ -21,6 +27,19 @@ def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
         return line, []
     text = " ".join(filter(None, new))
     return NOTHING_LEFT if removed and not any(map(str.isalnum, text)) else text, removed
+
+
+def _with_quantities(line: str, src: str, trg: str) -> str:
+    """Write the dates and the like that `f2s preprocess` made one token, and the decoder copied."""
+
+    def written(match: re.Match[str]) -> str:
+        [word, *others] = join_quantities([Word(match[0])], src)
+        is_foreign = (
+            word.quantity and not others and not word.quantity.soft and re.search(r"[^\W\d]", word.text)
+        )
+        return spellings(word.quantity, trg).offered[0] if word.quantity and is_foreign else match[0]
+
+    return re.sub(r"[^ \t]+", written, line)
 
 
 def _postprocess_chunk(chunk: str, unknown: UnknownWords) -> tuple[str, list[str]]:

@@ -4,10 +4,14 @@ from f2s.settings import Settings
 
 
 class UnknownSettings(Settings):
-    """The steps, in their order. Each applies to the languages named, and none to text that is tokenized."""
+    """The steps, in their order. Each applies to the languages named, and only negation to tokenized text."""
 
+    respelling: bool = True
+    """Undo contractions, sentences in capitals, furigana and the other Chinese script, in training too."""
     numbers: bool = True
-    """Into English: write a number such as 73万1000 as 731,000."""
+    """Make each quantity one token, in training too, and keep its value."""
+    negation: bool = True
+    """Use no rule that drops a negation or makes one up."""
     variants: bool = True
     """From Japanese or English: replace an unknown spelling by a known one of the same word."""
     dictionary: bool = True

@@ -7,16 +7,15 @@ from typing import Self
 import regex
 
 from f2s.folders import Folder
+from f2s.meaning.word import Word
 from f2s.text.romanise import is_hiragana, romanise
 from f2s.text.segmenters import is_native
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_verbatim
 from f2s.unknown.characters import convert
 from f2s.unknown.english import english_variants
-from f2s.unknown.glossary import Word
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, UNKNOWN_WORDS, Lexicon
 from f2s.unknown.names import Role, roles
-from f2s.unknown.numbers import in_thousands
 from f2s.unknown.removal import remove_foreign
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.splitting import split_word
@@ -65,8 +64,6 @@ class UnknownWords:
         A word of the corpus without a rule of its own waits for `finish`, since a longer rule may cover it.
         """
         words = self._rejoin(words)
-        if self.trg == "en" and self.settings.numbers:
-            words = in_thousands(words, self.src)
         if not any(map(self._is_new, words)):
             return words
         parts = roles([word.text for word in words]) if self.src == "ja" else [Role.WORD] * len(words)
@@ -102,7 +99,12 @@ class UnknownWords:
         return self.trg == "en" and is_native(token)
 
     def _is_new(self, word: Word) -> bool:
-        return word.given is None and word.text not in self.lexicon.counts and not self.is_known(word.text)
+        return (
+            word.given is None
+            and not word.quantity
+            and word.text not in self.lexicon.counts
+            and not self.is_known(word.text)
+        )
 
     def _rejoin(self, words: Iterable[Word]) -> list[Word]:
         """MeCab cuts a foreign name that it lacks into scraps, such as アフラ and シア. Undo that."""

@@ -8,6 +8,7 @@ import pytest
 
 from f2s.decode.decoder import Decoder
 from f2s.decode.files import read_nbest, read_weights
+from f2s.decode.marks import Mark
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError
 from f2s.lm.estimate import train_lm
@@ -166,7 +167,9 @@ def test_every_input_gets_a_translation(small, tree, output):
 
 def test_given_words_replace_rules_and_reach_the_lm(small, lm_path):
     forests = [Forest.from_penn("(S (A a) (B b))")] * 2
-    first, second = small.decode(small.match(forests, [{0: ["w", "w"]}, {0: [], 1: ["z"]}]), WEIGHTS, 5)
+    first, second = small.decode(
+        small.match(forests, [{0: Mark([["w", "w"]])}, {0: Mark([[]]), 1: Mark([["z"]])}]), WEIGHTS, 5
+    )
     assert (len(first.nbest), first.nbest.hypothesis(0), second.nbest.hypothesis(0)) == (
         1,
         ["v", "w", "w"],

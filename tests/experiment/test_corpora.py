@@ -96,7 +96,9 @@ def test_the_aspec_recipe(tmp_path, pair):
         "ja-zh": "他看见了河。",
         "zh-ja": "彼は川を見た。",
     }
-    assert [line[:5] for line in read_lines(tmp_path / f"out/test.{pair[3:]}")] == [expected[pair][:5]] * 3
+    assert [expected[pair][:5] in line for line in read_lines(tmp_path / f"out/test.{pair[3:]}")] == [
+        True
+    ] * 3
     if "en" in pair:
         assert list(read_lines(tmp_path / "out/data/en-train.en"))[6:] == [
             "Temples, e.g.:(old) X-ray 1,200",

@@ -46,7 +46,7 @@ def test_given_rules_and_lm_need_no_corpus_and_give_the_same_system(run, experim
     convert_rules(experiment / "model/rules.bin", tmp_path / "rules.gz")
     train_lm(read_lines(tmp_path / "train.en"), tmp_path / "lm.arpa.gz")
     results = run('dev = "dev"\ntest = "dev"\n[given]\nrules = "rules.gz"\nlm = "lm.arpa.gz"')
-    assert list(results["seconds"]) == ["tokenize", "forests", "lm", "extract", "tune", "model", "test"]
+    assert list(results["seconds"]) == ["tokenize", "lm", "extract", "forests", "tune", "model", "test"]
     assert (tmp_path / "out/model/lm.bin").read_bytes() == (experiment / "model/lm.bin").read_bytes()
     assert results["test"]["bleu"] == pytest.approx(100)
 

@@ -106,7 +106,7 @@ def test_a_damaged_output_is_made_again(out, experiment, train, name, how):
 
 def test_a_damaged_listing_is_made_again(out, train):
     (out / ".f2s-experiment").write_text("{")
-    assert train(out).keys() <= {"model"} and not (out / "f2s-kept").exists()
+    assert train(out).keys() <= {"forests", "tune", "model"} and not (out / "f2s-kept").exists()
     assert "test" in train(out, "lm.order=3")
 
 

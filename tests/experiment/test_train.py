@@ -48,7 +48,9 @@ def test_only_what_depends_on_a_change_is_run_again(experiment, f2s, train_optio
 def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path):
     work = tmp_path
     for name in ("train", "dev"):
-        f2s("tokenize", "--lang", "ja", "-i", toy / f"{name}.ja", "-o", work / f"{name}.ja")
+        tokens = f2s("tokenize", "--lang", "ja", "-i", toy / f"{name}.ja").stdout
+        f2s("preprocess", "--src", "ja", "--trg", "en", "-o", work / f"{name}.ja", stdin=tokens)
+    languages = "--languages", "ja", "en"
     f2s("tokenize", "--lang", "en", "-i", toy / "train.en", "-o", work / "cased.en")
     f2s("train-truecaser", work / "cased.en", "-o", work / "truecaser")
     for name in ("train", "dev"):
@@ -78,20 +80,18 @@ def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path)
     )
     links = [work / threshold for threshold in ("0.4", "0.15", "0.7")]
     for path in links:
-        f2s("align", work / "train.ja", work / "train.en", "--threshold", path.name, "-o", path)
+        f2s("align", work / "train.ja", work / "train.en", *languages, "--threshold", path.name, "-o", path)
     f2s("lm", "train", work / "train.en", "-o", work / "lm.bin")
     f2s(
         "extract",
         work / "trees",
         work / "train.en",
         *links,
-        "--languages",
-        "ja",
-        "en",
+        *languages,
         "-o",
         work / "rules.bin",
     )
-    model = ["--rules", work / "rules.bin", "--lm", work / "lm.bin", "--input-format", "egret"]
+    model = ["--rules", work / "rules.bin", "--lm", work / "lm.bin", "--input-format", "egret", *languages]
     f2s("tune", *model, "-i", work / "forests", "--ref", work / "dev.en", "-o", work / "weights")
     for name in ("rules.bin", "lm.bin", "weights"):
         assert (work / name).read_bytes() == (experiment / "model" / name).read_bytes(), name

@@ -1,6 +1,6 @@
 import pytest
 
-from f2s.unknown.glossary import Word
+from f2s.meaning.word import Word
 from f2s.unknown.lexicon import Lexicon
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.words import UnknownWords

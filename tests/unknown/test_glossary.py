@@ -1,7 +1,8 @@
 import pytest
 
+from f2s.meaning.word import Word
 from f2s.text.tokenizer import Tokenizer
-from f2s.unknown.glossary import Glossary, Word, restore_terms
+from f2s.unknown.glossary import Glossary, restore_terms
 
 
 def marked(line, terms, src, known=None):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from f2s.meaning.word import Word
 from f2s.text.tokenizer import Tokenizer
-from f2s.unknown.glossary import Word
 from f2s.unknown.lexicon import Lexicon
 from f2s.unknown.names import has_capital_surnames
 from f2s.unknown.settings import UnknownSettings

@@ -1,0 +1,1 @@
+"""Quantities and negation: what a translation must not change."""

@@ -1,0 +1,71 @@
+"""What the readers of quantities share: forms that are patterns over a line, and numbers in digits."""
+
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from typing import NamedTuple, Protocol
+
+from f2s.meaning.word import Kind, Quantity
+
+DIGITS = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}|0|[1-9][0-9]{0,17})(?:\.[0-9]{1,9})?(?![0-9])"
+"""These limits keep arithmetic exact. A longer number is copied."""
+DIGIT_TOKEN = r"[-+]?[0-9]+(?:[-.,:/][0-9]+)*"
+
+Reading = list[Quantity | str]
+"""What takes the place of some text: quantities, and plain words."""
+
+
+class Around(NamedTuple):
+    """A little of the text on each side of a match."""
+
+    before: str
+    after: str
+
+
+Action = Callable[[re.Match[str], Around], Reading | None]
+"""None declines the match, and a shorter one is tried."""
+
+
+class Form(NamedTuple):
+    pattern: re.Pattern[str]
+    read: Action
+
+
+class Reader(Protocol):
+    forms: list[Form]
+    """The first that reads something at a token wins."""
+    numeral: re.Pattern[str]
+    """Matches a line that is one token of a quantity. Its numeral is in the group `firm` or `loose`."""
+
+    def starts(self, tokens: list[str]) -> list[int]:
+        """The places at which to try the forms."""
+
+    def may_split(self, read: str, token: str, rest: str) -> bool:
+        """Whether the text that was read may end inside a token, before `rest`."""
+
+
+def value_of(digits: str) -> Decimal:
+    return Decimal(digits.replace(",", ""))
+
+
+def date(year: int | Decimal, month: int | Decimal, day: int | Decimal, soft: bool = False) -> Reading | None:
+    if not 1 <= month <= 12 or day > 31 or year % 1 or month % 1 or day % 1:
+        return None
+    return [Quantity(Kind.DATE, (Decimal(year), Decimal(month), Decimal(day)), soft=soft)]
+
+
+def with_scale(low: Decimal, high: Decimal, scales: Iterable[Decimal]) -> Decimal:
+    """The start of a range whose end has scale words.
+
+    2～3万 starts at 20,000. But 5000～3万 starts at 5,000, and 1～100万 at 1.
+    """
+    return next((low * scale for scale in scales if low * scale < high <= 10 * low * scale), low)
+
+
+def _literal(match: re.Match[str], _: Around) -> Reading:
+    return [Quantity(Kind.LITERAL, typed=re.sub("[^-+0-9.,:/]", "-", match[0]))]
+
+
+PAIR: tuple[str, Action] = r"[0-9][0-9.,:/]*[-‐‑–−－][0-9][0-9.,:/]*", _literal
+"""A score or a range, which must not be turned round."""
+LITERAL: tuple[str, Action] = r"\+?[0-9]+(?:[-.,:/][0-9]+)*", _literal

@@ -1,0 +1,135 @@
+"""From a sentence's quantities and negations to marks for the decoder, and a check of what it wrote."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from f2s.decode.marks import Hold, Mark, Marks, Topic, Watched
+from f2s.meaning.eras import first_years
+from f2s.meaning.negation import NEGATIONS, negations
+from f2s.meaning.quantities import join_quantities, numeral_of, numerals_in, spellings
+from f2s.meaning.word import Quantity, Word, plain
+from f2s.meaning.write_english import SCALES
+from f2s.text.punctuation import unmarked
+from f2s.text.tokenizer import Tokenizer
+
+_NOT = "¬"
+"""The form of every word that negates."""
+_SCALE_WORDS = "万", "億", "亿", "兆", *SCALES
+
+
+@dataclass(frozen=True)
+class Keeper:
+    """With no languages, it keeps only the words that were given a translation."""
+
+    src: str = ""
+    trg: str = ""
+    quantities: bool = False
+    negation: bool = False
+
+    def watched(self, vocabulary: str) -> list[Watched]:
+        found = []
+        if self.negation:
+            own = NEGATIONS[self.trg]
+            pattern = re.compile(f"^(?:(?P<plain>{own.plain}|{own.begins})|{own.implied})$", re.MULTILINE)
+            found += [
+                Watched(match[0], _NOT, Topic.NEGATION if match["plain"] else Topic.NONE)
+                for match in pattern.finditer(vocabulary)
+            ]
+        if self.quantities:
+            found += [
+                Watched(word, form, Topic.QUANTITY, loose)
+                for word, form, loose in numerals_in(vocabulary, self.trg)
+            ]
+        return found
+
+    def marks(self, words: Sequence[Word]) -> Marks:
+        marks = {}
+        if self.negation:
+            for at, is_needed in self._negations(words).items():
+                marks[at] = _negation_mark(self.trg, is_needed)
+        for at, word in enumerate(words):
+            if word.quantity:
+                marks[at] = _quantity_mark(word.quantity, self.trg)
+            elif word.given:
+                marks[at] = Mark([word.given])
+        return marks
+
+    def doubts(self, words: Sequence[Word], tokens: Sequence[str]) -> list[str]:
+        """What may not have come through, or have been made up, in a translation of `words`."""
+        fixed = {token for word in words if word.term for token in (word.term, *(word.given or ()))}
+        tokens = [token for token in tokens if token not in fixed]
+        found = list(self._doubtful_quantities(words, tokens)) if self.quantities else []
+        ours, theirs = (self._negations(words), negations(tokens, self.trg)) if self.negation else ({}, {})
+        if any(ours.values()) and not theirs:
+            found.append("a negation is missing")
+        elif any(theirs.values()) and not ours:
+            found.append("a negation is added")
+        return found
+
+    def _negations(self, words: Sequence[Word]) -> dict[int, bool]:
+        return negations(["_" if word.term else word.text for word in words], self.src)
+
+    def _doubtful_quantities(self, words: Sequence[Word], tokens: Sequence[str]) -> Iterator[str]:
+        written = [word for word in join_quantities(list(map(plain, tokens)), self.trg) if word.quantity]
+        left = Counter(part for word in written if word.quantity for part in word.quantity.parts)
+        text = f" {' '.join(numeral_of(token, self.trg) for token in tokens)} "
+        if self.trg == "ja" and "年" in tokens:  # The source may give a year by its era too.
+            left.update(
+                Decimal(year) for era, year in pairwise(tokens) if year.isdecimal() and era in first_years()
+            )
+        for word in words:
+            if not word.quantity:
+                continue
+            if (parts := Counter(word.quantity.parts)) <= left:
+                left -= parts
+            elif not any(f" {one} " in text for one in _unread_spellings(word.quantity, self.trg)):
+                yield f"{unmarked(word.text)} is missing"
+        for word, after in pairwise(words):
+            if word.text[-1].isdigit() and not after.quantity and after.text.startswith(_SCALE_WORDS):
+                yield f"{unmarked(word.text)} {after.text} is not understood"
+        source = "".join(word.text for word in words)
+        for word in written:
+            quantity = word.quantity
+            if (
+                quantity
+                and not quantity.soft
+                and any(left[part] for part in quantity.parts)
+                and word.text not in source
+            ):
+                yield f"{unmarked(word.text)} is added"
+
+
+@lru_cache(maxsize=1 << 12)
+def _quantity_mark(quantity: Quantity, lang: str) -> Mark:
+    offered, accepted = (
+        [tuple(Tokenizer(lang).tokenize(one)) for one in dict.fromkeys(texts)]
+        for texts in spellings(quantity, lang)
+    )
+    return Mark(offered, [*offered, *accepted], Topic.QUANTITY, Hold.SOFT if quantity.soft else Hold.FIRM)
+
+
+@lru_cache(maxsize=1 << 12)
+def _unread_spellings(quantity: Quantity, lang: str) -> list[str]:
+    """Those that are ordinary words by themselves, such as "twice" and "first"."""
+    return [
+        " ".join(numeral_of(token, lang) for token in tokens)
+        for tokens in _quantity_mark(quantity, lang).spellings
+        if all(
+            not word.quantity or word.quantity.soft
+            for word in join_quantities(list(map(plain, tokens)), lang)
+        )
+    ]
+
+
+@cache
+def _negation_mark(lang: str, is_needed: bool) -> Mark:
+    own = NEGATIONS[lang]
+    forms = [[_NOT], *map(str.split, own.in_pieces)]
+    if not is_needed:
+        return Mark([], forms, Topic.NEGATION, Hold.OPTIONAL)
+    return Mark(list(map(str.split, own.usual)), forms, Topic.NEGATION, Hold.FIRM)

@@ -1,0 +1,158 @@
+"""The one way from source text to the words that the parser reads: in training, tuning and translation."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import chain, islice
+from pathlib import Path
+from typing import Self
+
+from f2s.decode.marks import Marks
+from f2s.errors import UserError
+from f2s.meaning.keeper import Keeper
+from f2s.meaning.quantities import join_quantities
+from f2s.meaning.word import Word
+from f2s.syntax.forests import Forest
+from f2s.text.lines import MAX_LINE, batched, split_tokens
+from f2s.text.respelling import in_usual_case, respelt
+from f2s.text.sentences import split_pieces
+from f2s.text.tokenizer import Tokenizer
+from f2s.text.truecase import Truecaser
+from f2s.unknown.glossary import Glossary
+from f2s.unknown.settings import UnknownSettings
+from f2s.unknown.words import UnknownWords
+from f2s.workers import Workers
+
+MAX_PIECE = 100
+"""The most tokens that are translated together."""
+
+Terms = Iterable[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A sentence, or a part of a long one."""
+
+    words: list[Word]
+    marks: Marks
+    forest: Forest | None = None
+    """From the user's own parser."""
+
+    @property
+    def tokens(self) -> list[str]:
+        return [word.text for word in self.words]
+
+
+class TokenizedSource:
+    """Text that is split at spaces, and is left so."""
+
+    def __init__(self, keeper: Keeper, glossary: Terms = ()) -> None:
+        self.keeper, self._glossary = keeper, Glossary(glossary)
+
+    def pieces(self, line: str | Forest) -> list[Piece]:
+        """An empty line has none. The unknown words of a parsed one stay as they are."""
+        if isinstance(line, Forest):
+            words = self.words(line.words)
+            return [self._piece(words, fitted(line, [word.text for word in words]))] if words else []
+        if len(line) > MAX_LINE:
+            raise UserError(f"a line is longer than the limit of {MAX_LINE:,} characters")
+        rest = iter(words := self._read(line))
+        return [
+            self._piece(list(islice(rest, len(part)))) for part in self._cut([word.text for word in words])
+        ]
+
+    def words(self, tokens: list[str]) -> list[Word]:
+        """All the steps that training takes too."""
+        return self._glossary.mark(tokens)
+
+    def _read(self, line: str) -> list[Word]:
+        return self.words(split_tokens(line.rstrip("\r\n").replace("\n", " ")))
+
+    def _cut(self, tokens: list[str]) -> list[list[str]]:
+        return [tokens] if 0 < len(tokens) <= MAX_PIECE else split_pieces(tokens, MAX_PIECE)
+
+    def _piece(self, words: list[Word], forest: Forest | None = None) -> Piece:
+        return Piece(words, self.keeper.marks(words), forest)
+
+
+class RawSource(TokenizedSource):
+    def __init__(
+        self,
+        src: str,
+        trg: str,
+        settings: UnknownSettings = UnknownSettings(),
+        truecaser: Truecaser | None = None,
+        unknown: UnknownWords | None = None,
+        glossary: Terms = (),
+    ) -> None:
+        """In training there is no `unknown`, since no word is."""
+        self.keeper = Keeper(src, trg, settings.numbers, settings.negation)
+        self.unknown, self._src, self._settings, self._truecaser = unknown, src, settings, truecaser
+        self._known = unknown.lexicon.counts if unknown else {}
+        self._is_traditional = bool(unknown and unknown.lexicon.is_traditional)
+        self._glossary = Glossary(glossary, (src, trg), self._respelt)
+
+    @classmethod
+    def load(
+        cls,
+        src: str,
+        trg: str,
+        settings: UnknownSettings,
+        truecaser: Path | None,
+        unknown: Path | None,
+        glossary: Terms = (),
+    ) -> Self:
+        """The truecaser counts only for English."""
+        return cls(
+            src,
+            trg,
+            settings,
+            Truecaser.load(truecaser) if truecaser and src == "en" else None,
+            UnknownWords.load(unknown, src, trg, settings) if unknown else None,
+            glossary,
+        )
+
+    def words(self, tokens: list[str]) -> list[Word]:
+        words = self._glossary.mark(self._respelt(tokens), self._known)
+        if self._truecaser:
+            cased = [word.text for word in words]
+            if self._settings.respelling and any(map(str.isupper, cased)):
+                cased = in_usual_case(cased, self._truecaser.lower_words, self._known)
+            pairs = zip(words, self._truecaser.truecase(cased), strict=True)
+            words = [word if word.text == text else replace(word, text=text) for word, text in pairs]
+        if not self._settings.numbers:
+            return words
+        return join_quantities(words, self._src, self.unknown.is_known if self.unknown else bool)
+
+    def stream(self, lines: Iterable[str], workers: Workers = Workers()) -> Iterator[str]:
+        """From lines of the tokeniser's tokens to lines of those that the parser reads."""
+        return chain.from_iterable(workers.map_python(self._prepare_all, batched(lines, 2000)))
+
+    def _prepare_all(self, lines: list[str]) -> list[str]:
+        return [" ".join(word.text for word in self._known_words(split_tokens(line))) for line in lines]
+
+    def _read(self, line: str) -> list[Word]:
+        return self._known_words(Tokenizer(self._src).tokenize(line))
+
+    def _known_words(self, tokens: list[str]) -> list[Word]:
+        return self.unknown.prepare(self.words(tokens)) if self.unknown else self.words(tokens)
+
+    def _cut(self, tokens: list[str]) -> list[list[str]]:
+        return split_pieces(tokens, MAX_PIECE)
+
+    def _respelt(self, tokens: list[str]) -> list[str]:
+        return respelt(tokens, self._src, self._is_traditional) if self._settings.respelling else tokens
+
+
+def fitted(forest: Forest, tokens: Sequence[str]) -> Forest:
+    """A parse, over the tokens that its words have become. Several that are now one keep the last's tag."""
+    old = forest.words
+    if old == tokens:
+        return forest
+    new: list[Sequence[str]] = [[] for _ in old]
+    changes = SequenceMatcher(None, old, tokens, autojunk=False).get_opcodes()
+    for _, begin, end, first, last in changes:
+        for offset, token in enumerate(tokens[first:last]):
+            at = min(max(end - (last - first) + offset, begin), len(old) - 1)
+            new[at] = [*new[at], token]
+    return forest.respelt(new)

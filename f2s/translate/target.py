@@ -1,0 +1,48 @@
+"""The decoder's tokens on their way out."""
+
+from collections.abc import Sequence
+
+from f2s.meaning.word import Word
+from f2s.text.brackets import balanced
+from f2s.text.tokenizer import Tokenizer
+from f2s.text.truecase import recase
+from f2s.text.verbatim import is_verbatim
+from f2s.unknown.words import UnknownWords
+
+
+class TokenizedTarget:
+    def finish(
+        self, tokens: list[str], words: Sequence[Word], unknown: Sequence[str]
+    ) -> tuple[list[str], list[str]]:
+        """The last tokens of a translation of `words`, and what was removed from it."""
+        return tokens, []
+
+    def text(self, tokens: list[str]) -> str:
+        return " ".join(tokens)
+
+    def is_fixed(self, word: Word) -> bool:
+        return bool(word.term)
+
+
+class RawTarget(TokenizedTarget):
+    def __init__(self, unknown: UnknownWords) -> None:
+        self._unknown = unknown
+
+    def finish(
+        self, tokens: list[str], words: Sequence[Word], unknown: Sequence[str]
+    ) -> tuple[list[str], list[str]]:
+        keep = {word.term or word.text for word in words if self.is_fixed(word) and not word.quantity}
+        # The reranker's choice may copy a word that the decoder's best translation did not.
+        copied = {word.text for word in words if not word.quantity and not self._unknown.is_known(word.text)}
+        tokens, removed = self._unknown.finish(tokens, copied.union(unknown), keep)
+        tokens = balanced(tokens, [word.text for word in words])
+        if self._unknown.trg == "en":
+            tokens = [old if old in keep else new for old, new in zip(tokens, recase(tokens), strict=True)]
+        return tokens, removed
+
+    def text(self, tokens: list[str]) -> str:
+        return Tokenizer(self._unknown.trg).detokenize(tokens)
+
+    def is_fixed(self, word: Word) -> bool:
+        """Whether a word is a glossary term, a quantity or verbatim, so that it needs no rule."""
+        return bool(word.term or word.quantity) or is_verbatim(word.text, self._unknown.src)
