@@ -11,6 +11,8 @@ from f2s.meaning.forms import DIGITS, value_of
 ONES = dict(zip("〇零一二三四五六七八九两兩壱弐", (0, 0, *range(1, 10), 2, 2, 1, 2), strict=True))
 _SMALL = {"十": 10, "百": 100, "千": 1000}
 _LARGE = {"万": 10**4, "萬": 10**4, "億": 10**8, "亿": 10**8, "兆": 10**12, "万亿": 10**12}
+FROM_FORMAL = str.maketrans("壹贰貳叁参參肆伍陆陸柒捌玖拾佰仟", "一二二三三三四五六六七八九十百千")
+FORMAL = f"[{''.join(map(chr, FROM_FORMAL))}]"
 
 ONE, UNIT = f"[{''.join(ONES)}]", "[十百千万萬億亿兆]"
 CHARACTER = f"[{''.join(ONES)}十廿卅百千万萬億亿兆]"

@@ -45,6 +45,10 @@ def spellings(quantity: Quantity, lang: str) -> Spellings:
         return Spellings(
             [quantity.typed, *years], [quantity.typed.replace("-", link) for link in "–－～:対比"]
         )
+    if symbol := quantity.currency:
+        offered, accepted = spellings(replace(quantity, currency=""), lang)
+        named = [one + name for one in offered for name in write_cjk.CURRENCIES.get(lang, {}).get(symbol, ())]
+        return Spellings([*named, symbol + offered[0]], [symbol + one for one in accepted])
     return write_english.spellings(quantity) if lang == "en" else write_cjk.spellings(quantity, lang)
 
 
@@ -119,6 +123,8 @@ class _Line:
         return words
 
     def _spell(self, quantity: Quantity) -> str:
+        if quantity.currency:
+            return quantity.currency + self._spell(replace(quantity, currency=""))
         is_whole = len(quantity.values) == 1 and quantity.kind in (Kind.NUMBER, Kind.LABEL)
         if is_whole or (self._lang != "en" and quantity.kind is Kind.ORDINAL):
             return quantity.typed or digits(quantity.values[0])

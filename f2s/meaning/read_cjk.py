@@ -22,7 +22,7 @@ _ROUGH = f"(?:{_NUMERAL}(?:[、~～〜](?:[0-9](?![0-9.,])|{ONE}){UNIT}{{0,3}})?
 _SIGN = "(?P<sign>[-−－–‐▲△]|マイナス|负|零下|氷点下)?"
 _LINK = "(?P<link>[-−－–~～〜]|から|ないし|乃至|至|到)"
 
-_FIRST = re.compile(f"[-+−－–‐▲△0-9数何几第负]|{CHARACTER}|マイナス|氷点下")
+_FIRST = re.compile(f"[-+−－–‐▲△0-9数何几第负]|{CHARACTER}|{numerals.FORMAL}|マイナス|氷点")
 _GLUED = "万", "億", "亿", "千万", "百万", "万亿", "月", "日"
 _IDIOM = f"(?![年月日時分秒歳円元个])[一-鿿]{CHARACTER}(?!{CHARACTER}|{MEASURES}|[人名つ0-9])[一-鿿]"
 """What follows the first numeral in the likes of 十人十色."""
@@ -43,7 +43,13 @@ class CjkReader:
             (f"({_NUMERAL})分[の之ノ]({_NUMERAL})", self._fraction),
             (f"({_NUMERAL})割({_NUMERAL})分(?:({_NUMERAL})厘)?|({ONE}|[1-9])成({ONE}|[1-9])", self._tenths),
             (f"({ONE}{{1,2}}|[0-9.]{{1,3}})折", self._discount),
+            (f"({_NUMERAL})[時时点](?:半|(0[0-9]|{_NUMERAL})分(?![間钟の]))", self._time),
+            (
+                f"({_NUMERAL})(?:([かカヶケ箇ヵ個个]月|時間|週間|[年日天歳岁倍])半|个半(月|小时))",
+                self._and_a_half,
+            ),
             (f"({_NUMERAL})[かカヶケ箇ヵ個个]月", self._months),
+            (f"(?:{numerals.FORMAL}|{CHARACTER}){{2,24}}", self._formal),
             (f"({_NUMERAL})年代", self._decade),
             (f"({DIGITS})[対比]({DIGITS})", self._score),
             (f"{_SIGN}(?P<low>{_NUMERAL}){_LINK}(?P<high>{_NUMERAL}){percent}", self._range),
@@ -111,6 +117,25 @@ class CjkReader:
         if not self._is_chinese or not 1 <= len(places) <= 2:
             return None
         return [Quantity(Kind.DISCOUNT, (100 - Decimal(places.ljust(2, "0")),))]
+
+    def _time(self, match: re.Match[str], _: Around) -> Reading | None:
+        hour, minute = self._one(match[1]), self._one(match[2].removeprefix("0")) if match[2] else 30
+        if hour is None or minute is None or hour > 24 or minute > 59 or hour % 1 or minute % 1:
+            return None
+        return [Quantity(Kind.LITERAL, typed=f"{hour:.0f}:{minute:02.0f}")]
+
+    def _and_a_half(self, match: re.Match[str], _: Around) -> Reading | None:
+        value, unit = self._one(match[1]), match[2] or match[3]
+        if not value or value % 1 or value > 100:
+            return None
+        values = (value + Decimal("0.5"),)
+        return [Quantity(Kind.MONTHS, values)] if "月" in unit else [Quantity(Kind.NUMBER, values), unit]
+
+    def _formal(self, match: re.Match[str], around: Around) -> Reading | None:
+        """The numerals of cheques, which by themselves are ordinary words."""
+        value = self._one(plain := match[0].translate(numerals.FROM_FORMAL))
+        is_sum = plain != match[0] and around.after.startswith(("元", "円", "圆", "圓"))
+        return [Quantity(Kind.NUMBER, (value,))] if value and is_sum else None
 
     def _months(self, match: re.Match[str], around: Around) -> Reading | None:
         value = self._one(match[1])

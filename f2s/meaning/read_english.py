@@ -28,6 +28,7 @@ ORDINALS = {in_words(n, "en", "spellout-ordinal"): n for n in CARDINALS.values()
 
 _FACTORS = {"dozen": 12, "hundred": 100, **SCALES}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
+_SHORT_SCALES |= {"mln": 10**6, "bln": 10**9}
 _PLURALS = {"dozens": 10, "tens": 10, **{f"{name}s": size for name, size in _FACTORS.items() if size > 12}}
 _DENOMINATORS = {"half": 2, "quarter": 4, "hundredth": 100, "thousandth": 1000}
 _DENOMINATORS |= {name: n for name, n in ORDINALS.items() if n > 2}
@@ -52,9 +53,11 @@ _IN_WORDS = (
 _FRACTIONAL = rf"(?: point(?: {_any(CARDINALS, 0, 9)}){{1,6}}|[- ]and[- ]a[- ]half\b)"
 _AMOUNT = (
     rf"(?:(?:{DIGITS}|{_BELOW_100}){_FRACTIONAL}(?:[- ]{_FACTOR}){{0,2}}"
-    rf"|(?:{DIGITS}|half[- ]a|(?:a quarter|three[- ]quarters) of a)(?:[- ]?{_FACTOR}){{1,2}}"
-    rf"|(?:a|{_BELOW_100}) dozen\b|{_IN_WORDS}|{DIGITS})"
+    rf"|(?:{DIGITS}|half[- ]a|(?:a quarter|three[- ]quarters)(?: of a)?)(?:[- ]?{_FACTOR}){{1,2}}"
+    rf"|(?:a|{_BELOW_100}) {_FACTOR} and a half\b|(?:a|{_BELOW_100}) dozen\b|{_IN_WORDS}|{DIGITS})"
 )
+_IN_THREES = "[1-9][0-9]{0,2}(?:(?: [0-9]{3}){2,4}| 0[0-9]{2})(?![0-9])"
+"""10 000, where it cannot be two numbers."""
 _SIGN = r"(?P<sign>[-−–]|(?:minus|negative) )?"
 _PERCENT = r"(?P<percent> ?[%％]|[- ]per ?cent\b)?"
 _NTH = rf"(?:[0-9]{{1,9}}(?:st|nd|rd|th)\b|(?:{_TENS}[- ])?{_any(ORDINALS, 1, 9)}|{_any(ORDINALS, 10)})"
@@ -75,8 +78,9 @@ _BEFORE_MONTH = re.compile(
 
 def _value(text: str) -> Decimal | None:
     """None if the scale words do not fall, as in "one million and two million"."""
-    text = re.sub(r"and.a.half", "+.5", text.lower())
-    text = re.sub(r"^half.a|^a quarter of a|^three.quarters of a", lambda part: _SHARES[part[0][0]], text)
+    text = re.sub(rf"^(\S+) ({_FACTOR}) (and a half)$", r"\1 \3 \2", text.lower())
+    text = re.sub(r"and.a.half", "+.5", re.sub("^a and", "one and", text))
+    text = re.sub(r"^half.a|^a quarter|^three.quarters", lambda part: _SHARES[part[0][0]], text)
     if point := re.search(rf" point((?: {_any(CARDINALS, 0, 9)})+)", text):
         text = text.replace(point[0], f" +.{''.join(str(CARDINALS[name]) for name in point[1].split())}")
     terms: list[Decimal] = []
@@ -91,7 +95,7 @@ def _value(text: str) -> Decimal | None:
                 group += terms.pop()
             terms.append((group or 1) * Decimal(size))
             last = size if word in SCALES else last
-        elif word not in ("a", "and"):
+        elif word not in ("a", "and", "of"):
             terms.append(Decimal(CARDINALS[word]) if word in CARDINALS else value_of(word))
     return sum(terms, Decimal(0))
 
@@ -109,6 +113,7 @@ def _nth(text: str) -> int:
 
 def _amount(match: re.Match[str], around: Around) -> Reading | None:
     text, sign = match["amount"], match["sign"] or ""
+    text = text.replace(" ", ",") if re.fullmatch(_IN_THREES, text) else text
     if (value := _value(text)) is None:
         return None
     if " " in text and re.match(rf"[- ]{_FACTOR}", around.after):  # Its end starts the next number.
@@ -120,7 +125,7 @@ def _amount(match: re.Match[str], around: Around) -> Reading | None:
     if is_word and value == 1 and not _MEASURE.match(around.after):
         return None
     kind = Kind.PERCENT if match["percent"] else Kind.NUMBER
-    return [Quantity(kind, (-value if sign else value,), typed, is_word)]
+    return [Quantity(kind, (-value if sign else value,), typed, is_word, match["currency"] or "")]
 
 
 def _range(match: re.Match[str], around: Around) -> Reading | None:
@@ -139,18 +144,20 @@ def _range(match: re.Match[str], around: Around) -> Reading | None:
     start = with_scale(low, high, [scale]) if _scale(match["low"]) == 1 else low
     if start >= high:
         return None
-    quantity = Quantity(Kind.PERCENT if percent else Kind.NUMBER, (start, high))
+    quantity = Quantity(
+        Kind.PERCENT if percent else Kind.NUMBER, (start, high), currency=match["currency"] or ""
+    )
     if not link.isalpha():
         return [quantity]
     first, second = (replace(quantity, values=(value,)) for value in quantity.values)
-    return [first, link, *filter(None, [match["currency"]]), second] if percent or start != low else None
+    return [first, link, second] if percent or start != low else None
 
 
-def _money(match: re.Match[str], around: Around) -> Reading | None:
+def _money(match: re.Match[str], _: Around) -> Reading | None:
     """Elsewhere, 5m may be metres."""
-    is_money = re.search("[$£€¥] ?$", around.before) or match["scale"].lower() in ("bn", "tn")
+    is_money = match["currency"] or match["scale"].lower() in ("bn", "bln", "mln", "tn")
     value = value_of(match["number"]) * _SHORT_SCALES[match["scale"].lower()]
-    return [Quantity(Kind.NUMBER, (value,))] if is_money else None
+    return [Quantity(Kind.NUMBER, (value,), currency=match["currency"] or "")] if is_money else None
 
 
 def _date(match: re.Match[str], around: Around) -> Reading | None:
@@ -170,6 +177,8 @@ def _date(match: re.Match[str], around: Around) -> Reading | None:
 def _fraction(match: re.Match[str], around: Around) -> Reading | None:
     above, below = _value(match["above"]) or 1, _DENOMINATORS[match["below"].lower()]
     is_article = match["above"].lower() == "a"
+    if below >= 100 and above == 1 and around.before.endswith("the "):
+        return [Quantity(Kind.ORDINAL, (Decimal(below),))]
     if is_article and not (around.after.startswith(" of ") and below > 2):  # a third man
         return None
     if ((above > 1) != bool(match["plural"]) and not (above > 1 and "-" in match[0])) or above >= below:
@@ -212,23 +221,26 @@ def _spoken_year(match: re.Match[str], _: Around) -> Reading:
     return [Quantity(Kind.NUMBER, (Decimal(year),), str(year))]
 
 
-_CURRENCY = "(?:(?P<currency>[$£€¥]) )?"
-_SEVERAL = rf"(?:several|a few) {_FACTOR}(?: {_SCALE})?|(?:(?:tens|hundreds) of )?{_any(_PLURALS)}"
+_CURRENCY = "(?:(?P<currency>[$£€¥]) ?)?"
+_LINK = "(?P<link>[-–]| to | or | and )(?:[$£€¥] ?)?"
+_SEVERAL = (
+    rf"(?:several|a few|a couple(?: of)?) {_FACTOR}(?: {_SCALE})?|(?:(?:tens|hundreds) of )?{_any(_PLURALS)}"
+)
 _CENTURY, _TEEN = _any(CARDINALS, 17, 20), _any(CARDINALS, 10, 19)
 _FORMS: list[tuple[str, Action]] = [
     (rf"{_MONTH} (?:the )?{_DAY}\b{_OF_YEAR}", _date),
     (rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}", _date),
     (rf"{_MONTH}{_OF_YEAR}", _date),
-    (rf"(?P<low>{_AMOUNT})(?P<link>[-–]| to | or | and ){_CURRENCY}(?P<high>{_AMOUNT}){_PERCENT}", _range),
+    (rf"{_CURRENCY}(?P<low>{_AMOUNT}){_LINK}(?P<high>{_AMOUNT}){_PERCENT}", _range),
     PAIR,
     (rf"({DIGITS}|{_BELOW_100})[- ]months?\b", _months),
-    (rf"(?P<number>{DIGITS}) ?(?P<scale>{_any(_SHORT_SCALES)})", _money),
+    (rf"{_CURRENCY}(?P<number>{DIGITS}) ?(?P<scale>{_any(_SHORT_SCALES)})", _money),
     (_SEVERAL, _several),
     (rf"['’]?([0-9]{{1,3}}0) ?'?s\b|({_any(_DECADES)})", _decade),
     (rf"(?P<hundreds>{_UNIT} hundred (?:and )?)?(?P<nth>{_NTH})", _ordinal),
     (rf"(?P<above>a|{_BELOW_100})[- ](?P<below>{'|'.join(_DENOMINATORS)})(?P<plural>s)?\b", _fraction),
     (rf"({_CENTURY}) (?:({_TENS}(?:[- ]{_UNIT})?|{_TEEN})|oh[- ]({_UNIT}))", _spoken_year),
-    (rf"{_SIGN}(?P<amount>{_AMOUNT}){_PERCENT}", _amount),
+    (rf"{_SIGN}{_CURRENCY}(?P<amount>{_IN_THREES}|{_AMOUNT}){_PERCENT}", _amount),
     LITERAL,
 ]
 
@@ -238,7 +250,7 @@ class EnglishReader:
         self.forms = [Form(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _FORMS]
         words = [*CARDINALS, *ORDINALS, *_FACTORS, *_PLURALS, *_DECADES]
         firsts = "|".join([*words, *MONTHS, *(name[:3] for name in MONTHS), *_DENOMINATORS])
-        first = rf"(?i)[-+−–'’]?[0-9]|[-−–]@$|(?:{firsts}|Sept|several|few|minus|negative)\b"
+        first = rf"(?i)[-+−–'’]?[0-9]|[$£€¥]|[-−–]@$|(?:{firsts}|Sept|several|few|couple|minus|negative)\b"
         self._may_start = lru_cache(1 << 16)(re.compile(first).match)
         loose = "[Oo]ne|[Ff]irst|[Ss]econd|zero|dozen|1|%|percent|May|March|minus"
         firm = "|".join([f"{DIGIT_TOKEN}(?:st|nd|rd|th|s)?", *words, *map(str.title, words), *MONTHS])

@@ -39,6 +39,8 @@ class Quantity:
     """Its digits, if they can stand in any language as they are."""
     soft: bool = False
     """Whether it may belong to a name or an idiom, as one word such as 三 or "second" may."""
+    currency: str = ""
+    """A symbol that stood before a number. Japanese and Chinese have a word after it."""
 
     @property
     def parts(self) -> list[object]:

@@ -30,6 +30,12 @@ def test_the_stored_model_translates_as_it_did():
     assert neural == pytest.approx([-23.52, -26.57, -27.38, -25.66], abs=0.3)
 
 
+def test_the_stored_model_of_format_2_opens_whole():
+    translator = Translator.load(STORED.with_name("format-2"))
+    assert translator.translate(["He paid 9 billion yen."]) == ["彼は90億円を払った。"]
+    assert [one.kind for one in translator.model.manifest.holds] == ["pairs", "dictionary"]
+
+
 @pytest.mark.parametrize("name", [name for name in FILES if name != "manifest.json"])
 def test_a_changed_file_is_named_with_what_happened_to_it(model, name):
     whole = (path := model / name).read_bytes()

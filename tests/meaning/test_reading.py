@@ -40,6 +40,10 @@ ja | 4～6月と3か月と一月後と1990年代 | April + June + 3 months + 199
 ja | 10-6で終わった。3対2で勝った。 | 10-6 + 3-2
 ja | 三分の一と第三代と19世紀と5番目 | one-third + 3rd + 19th + 5th
 ja | 10:30に3.10を007に、第1、2章 | 10:30 + 3.10 + 007 + 1st + 2
+ja | 午後三時半と10時05分と1時間半と2か月半、氷点下12度 | 3:30 + 10:05 + 1.5 + 2.5 months + -12
+zh | 三点半，两个半小时，壹佰贰拾万元，他参加大陆的队伍 | 3:30 + 2.5 + 1.2 million
+en | A quarter million, a million and a half, a couple of hundred, the one hundredth | 25万 + 150万 + 数百 + 第100
+en | $2.5 million, $2 to $3 million, €5, 1.2 bln, 10 000 km | 250万ドル + 200万ドル + 300万ドル + 5ユーロ + 12億 + 10,000
 ja | 八坂神社と三条と九条家と一般と十分に三十三間堂と五重塔と千利休 |
 ja | 十人十色、一石二鳥、八百万の神、万葉集、四国、一度、一つ |
 zh | 他付了二十三万元，有三万五千人，一百零五个 | 230,000 + 35,000 + 105
@@ -53,7 +57,7 @@ en | twenty-three, one hundred and five, a hundred, fifteen hundred | 23 + 105 +
 en | one million two hundred thousand and three; two thousand million | 120万3 + 20億
 en | between one hundred and two hundred, or one million and two million | 100 + 200 + 100万 + 200万
 en | half a million, two and a half million, three point five, two dozen | 50万 + 250万 + 3.5 + 24
-en | $3.5bn and £120m but not 5m | 35億 + 1億2000万
+en | $3.5bn and £120m but not 5m | 35億ドル + 1億2000万ポンド
 en | 2 to 3 million, 2-3 million, two or three hundred, 10-20% | 200万 + 300万 + 200万～300万 + 200 + 300 + 10～20%
 en | It rose in 2017 to 25%, and by 2 to 3 million. Step 2 - 50% | 2017 + 25% + 2 + 300万 + 2 + 50%
 en | thirty-two percent, -2.5%, −0.8, minus five | 32% + -2.5% + -0.8 + -5
