@@ -50,7 +50,7 @@ Span<Option> Options::of(const RuleGraph& graph, const RuleGraph::Edge& edge, co
       std::vector<uint32_t> symbols;
       for (const std::string& word : output) symbols.push_back(model.lm->index(word));
       const double reward = head.counted && model.word_feature >= 0 ? weights[model.word_feature] : 0;
-      options.push_back(scored(options.size(), symbols, reward * output.size()));
+      options.push_back(scored(options.size(), symbols, float(reward * output.size())));
     }
     best_first(options);
     return options;
