@@ -55,7 +55,7 @@ class Aligner:
                 "Pairs left unaligned, as empty or over %d tokens: %d", settings.max_length, corpus.skipped
             )
         forms = [units.form(word) for word in corpus.words()]
-        self._model = native.Model(
+        self._model = native.AlignmentModel(
             corpus,
             units.numbered([form] for form in forms),
             units.numbered(map(units.pieces, forms)),

@@ -18,7 +18,7 @@ const std::map<std::string, Symmetrisation> kMethods{
 
 // What `convert` makes of the posteriors of each pair in a range.
 template <class Convert>
-auto infer(const Model& model, size_t begin, size_t end, Convert convert) {
+auto infer(const AlignmentModel& model, size_t begin, size_t end, Convert convert) {
   py::gil_scoped_release released;
   std::vector<decltype(convert(Sides<Choices>()))> results;
   model.infer(begin, end, [&](const Sides<Choices>& posteriors) { results.push_back(convert(posteriors)); });
@@ -52,21 +52,22 @@ static const Submodule submodule("align", [](py::module_& module) {
         return words;
       });
   py::class_<Expectation>(module, "Expectation").def(pickling<Expectation>());
-  py::class_<Model>(module, "Model")
+  py::class_<AlignmentModel>(module, "AlignmentModel")
       .def(py::init([](Corpus& corpus, const Units& forms, const Units& pieces, int threads) {
              py::gil_scoped_release released;
-             return std::make_unique<Model>(std::move(corpus.pairs), forms, pieces, threads);
+             return std::make_unique<AlignmentModel>(std::move(corpus.pairs), forms, pieces, threads);
            }),
            "corpus"_a, "forms"_a, "pieces"_a, "threads"_a)
-      .def(pickling<Model>())
-      .def("start", &Model::start, "hmm"_a)
-      .def("expect", &Model::expect, "begin"_a, "end"_a, ReleaseGil())
-      .def("evidence", &Model::evidence, "begin"_a, "end"_a, ReleaseGil())
-      .def("absorb", &Model::absorb, "found"_a, ReleaseGil())
-      .def("maximise", &Model::maximise, "threads"_a, ReleaseGil())
+      .def(pickling<AlignmentModel>())
+      .def("start", &AlignmentModel::start, "hmm"_a)
+      .def("expect", &AlignmentModel::expect, "begin"_a, "end"_a, ReleaseGil())
+      .def("evidence", &AlignmentModel::evidence, "begin"_a, "end"_a, ReleaseGil())
+      .def("absorb", &AlignmentModel::absorb, "found"_a, ReleaseGil())
+      .def("maximise", &AlignmentModel::maximise, "threads"_a, ReleaseGil())
       .def(
           "links",
-          [](const Model& model, size_t begin, size_t end, const std::string& method, float threshold) {
+          [](const AlignmentModel& model, size_t begin, size_t end, const std::string& method,
+             float threshold) {
             return infer(model, begin, end, [&](const Sides<Choices>& posteriors) {
               return symmetrise(posteriors, kMethods.at(method), threshold);
             });
@@ -74,7 +75,7 @@ static const Submodule submodule("align", [](py::module_& module) {
           "begin"_a, "end"_a, "method"_a, "threshold"_a)
       .def(
           "posteriors",
-          [](const Model& model, size_t begin, size_t end) {
+          [](const AlignmentModel& model, size_t begin, size_t end) {
             py::list result;
             for (const auto& [source, target] :
                  infer(model, begin, end, [](const auto& both) { return both; }))

@@ -22,11 +22,7 @@ typedef float Vector __attribute__((vector_size(4 * kLanes)));
 constexpr int kMargin = kLanes;
 static_assert(kMargin >= kFar);
 
-// Clang assumes that a bare vector behind a reference is aligned.
-struct __attribute__((packed, may_alias)) Unaligned {
-  Vector lanes;
-};
-inline Unaligned& at(float* values) { return *reinterpret_cast<Unaligned*>(values); }
+inline Unaligned<8, float>& at(float* values) { return *reinterpret_cast<Unaligned<8, float>*>(values); }
 
 inline float sum(const Vector& v) {
   return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
@@ -119,21 +115,21 @@ F2S_VECTORISED void ForwardBackward::forward() {
     float *before = before_[t], *after = before_[t + 1], *linked = linked_[t], *emission = emission_[t];
     const float *stepping = stepping_[t], null = null_[t];
     for (int i = 0; i < width; i += kLanes) {
-      const Vector here = at(before + i).lanes;
+      const Vector here = at(before + i).value;
       for (int b = 0; b < kJumps; ++b)
-        at(jumping + b * stride + i).lanes = here * at(leaving + b * width + i).lanes;
+        at(jumping + b * stride + i).value = here * at(leaving + b * width + i).value;
     }
     spread(jumping + (kJumps - 1) * stride, jumping, positions_);
     Vector total{};
     for (int i = 0; i < width; i += kLanes) {
       Vector arriving{};
       for (int b = 0; b < kJumps; ++b)
-        arriving += stepping[b] * at(jumping + b * stride + i - (b - kFar)).lanes;
-      at(linked + i).lanes = arriving * at(emission + i).lanes;
-      total += at(after + i).lanes = at(linked + i).lanes + null * at(before + i).lanes;
+        arriving += stepping[b] * at(jumping + b * stride + i - (b - kFar)).value;
+      at(linked + i).value = arriving * at(emission + i).value;
+      total += at(after + i).value = at(linked + i).value + null * at(before + i).value;
     }
     const float scale = scale_[t] = 1 / sum(total);
-    for (int i = 0; i < width; i += kLanes) at(after + i).lanes = scale * at(after + i).lanes + kFloor;
+    for (int i = 0; i < width; i += kLanes) at(after + i).value = scale * at(after + i).value + kFloor;
   }
 }
 
@@ -151,11 +147,11 @@ F2S_VECTORISED void ForwardBackward::backward(Choices& choices) {
     const float *stepping = stepping_[t], null = null_[t], scale = scale_[t];
     Vector stayed{};
     for (int i = 0; i < width; i += kLanes) {
-      const Vector scaled = scale * at(future + i).lanes;
-      at(linked + i).lanes *= scaled;
-      at(near + i).lanes = at(behind + i).lanes = at(ahead + i).lanes = scaled * at(emission + i).lanes;
-      at(future + i).lanes = null * scaled;
-      stayed += null * scaled * at(before + i).lanes;
+      const Vector scaled = scale * at(future + i).value;
+      at(linked + i).value *= scaled;
+      at(near + i).value = at(behind + i).value = at(ahead + i).value = scaled * at(emission + i).value;
+      at(future + i).value = null * scaled;
+      stayed += null * scaled * at(before + i).value;
     }
     if (t + 1 < steps_) {
       std::copy_n(linked + 1, positions_ - 2, choices.word[t]);
@@ -164,18 +160,18 @@ F2S_VECTORISED void ForwardBackward::backward(Choices& choices) {
     spread(behind, ahead, positions_);
     Vector taken[kJumps] = {};
     for (int i = 0; i < width; i += kLanes) {
-      const Vector here = at(before + i).lanes;
-      Vector total = at(future + i).lanes + kFloor;
+      const Vector here = at(before + i).value;
+      Vector total = at(future + i).value + kFloor;
 #pragma GCC unroll 32
       for (int b = 0; b < kJumps; ++b) {
         float* landing = b == 0 ? behind : b == kJumps - 1 ? ahead : near;
         const Vector onward =
-            stepping[b] * at(leaving + b * width + i).lanes * at(landing + i + b - kFar).lanes;
+            stepping[b] * at(leaving + b * width + i).value * at(landing + i + b - kFar).value;
         total += onward;
         taken[b] += here * onward;
-        at(leaving_counts + b * width + i).lanes += here * onward;
+        at(leaving_counts + b * width + i).value += here * onward;
       }
-      at(future + i).lanes = total;
+      at(future + i).value = total;
     }
     for (int b = 0; b < kJumps; ++b) stepping_counts_[t][b] = sum(taken[b]);
   }

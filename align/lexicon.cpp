@@ -22,7 +22,8 @@ static void for_unit_pairs(const Sides<std::vector<Units>>& words, const SoftLin
   }
 }
 
-Lexicon::Lexicon(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing)
+TranslationTable::TranslationTable(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units,
+                                   float smoothing)
     : units_(units.begin(), units.end()), smoothing_(smoothing) {
   size_t size = 0;
   for (const auto& word : units_)
@@ -37,7 +38,7 @@ Lexicon::Lexicon(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& u
   }
 }
 
-void Lexicon::count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads) {
+void TranslationTable::count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads) {
   rows_ = std::vector<CountRow>(totals_[0].size());
   for (auto& side : totals_)
     for (Totals& totals : side) totals.linked = 0;
@@ -67,7 +68,7 @@ void Lexicon::count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& 
   });
 }
 
-void Lexicon::add_totals(const Sides<std::vector<Units>>& words, const SoftLinks& links) {
+void TranslationTable::add_totals(const Sides<std::vector<Units>>& words, const SoftLinks& links) {
   for (const auto& [at, weight] : links) {
     links_ += weight;
     for (const int side : {0, 1})
@@ -76,7 +77,7 @@ void Lexicon::add_totals(const Sides<std::vector<Units>>& words, const SoftLinks
   }
 }
 
-void Lexicon::gather(const Sentence& sentence, int side, Scratch::Side& local) const {
+void TranslationTable::gather(const Sentence& sentence, int side, Scratch::Side& local) const {
   for (const uint32_t word : sentence) {
     __builtin_prefetch(&totals_[side][*units_[word].begin()]);
     if (side == 0) __builtin_prefetch(&rows_[*units_[word].begin()]);
@@ -98,7 +99,7 @@ void Lexicon::gather(const Sentence& sentence, int side, Scratch::Side& local) c
   }
 }
 
-void Lexicon::leave_out(const SoftLinks& own, Scratch& scratch) const {
+void TranslationTable::leave_out(const SoftLinks& own, Scratch& scratch) const {
   auto& [source, target] = scratch.sides;
   for (const auto& [at, weight] : own) {
     const float share = weight / (source.size(at[0]) * target.size(at[1]));
@@ -113,7 +114,7 @@ void Lexicon::leave_out(const SoftLinks& own, Scratch& scratch) const {
   for (float& count : scratch.counts) count = count > 0 ? count : 0;
 }
 
-void Lexicon::look_up(Scratch& scratch) const {
+void TranslationTable::look_up(Scratch& scratch) const {
   const std::vector<uint32_t>&sources = scratch.sides[0].units, &targets = scratch.sides[1].units;
   for (const uint32_t source : sources)
     for (const uint32_t target : targets) rows_[source].prefetch(target);
@@ -125,7 +126,7 @@ void Lexicon::look_up(Scratch& scratch) const {
   }
 }
 
-void Lexicon::refine_words(int side, Matrix& scores, Scratch& scratch) const {
+void TranslationTable::refine_words(int side, Matrix& scores, Scratch& scratch) const {
   const Scratch::Side &chooser = scratch.sides[side], &chosen = scratch.sides[1 - side];
   const size_t choices = scores.columns(), units = chooser.units.size();
   const size_t row = scratch.counts.columns(), chooser_step = side == 0 ? row : 1,
@@ -152,7 +153,7 @@ void Lexicon::refine_words(int side, Matrix& scores, Scratch& scratch) const {
   }
 }
 
-void Lexicon::refine_null(int side, std::vector<float>& scores, const Scratch::Side& local) const {
+void TranslationTable::refine_null(int side, std::vector<float>& scores, const Scratch::Side& local) const {
   const float usually_unlinked = std::max(1 - links_ / words_[side], kLeastUnlinked);
   for (size_t i = 0; i < scores.size(); ++i) {
     float total = 0;
@@ -165,8 +166,8 @@ void Lexicon::refine_null(int side, std::vector<float>& scores, const Scratch::S
   }
 }
 
-void Lexicon::refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,
-                     Scratch& scratch) const {
+void TranslationTable::refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,
+                              Scratch& scratch) const {
   for (const int side : {0, 1}) gather(pair[side], side, scratch.sides[side]);
   look_up(scratch);
   leave_out(own, scratch);

@@ -15,7 +15,7 @@ namespace f2s::align {
 // A score is the probability of a word given its choice, divided by the word's plain probability, so 1 says
 // nothing. A pair's own links are left out of the counts that score it: otherwise a rare word would find
 // itself a good translation of everything around it.
-class Lexicon {
+class TranslationTable {
  public:
   // Working space for one thread.
   struct Scratch {
@@ -31,8 +31,8 @@ class Lexicon {
   };
 
   // `units` has those of each word. `smoothing` is the weight of the coarser level, as a count.
-  Lexicon(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing);
-  Lexicon() = default;
+  TranslationTable(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing);
+  TranslationTable() = default;
 
   // Counts links afresh, given a function from a pair's number to its links.
   void count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads);

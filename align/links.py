@@ -30,9 +30,9 @@ def format_links(links: Iterable[Link]) -> str:
     return " ".join([f"{source}-{target}" for source, target in links])
 
 
-def check_range(links: Sequence[Link], source: str, target: str) -> None:
-    """Refuse a link that lies outside these lines of tokens."""
-    native.check_range(links, len(split_tokens(source)), len(split_tokens(target)))
+def check_range(links: Sequence[Link], source: list[str], target: list[str]) -> None:
+    """Refuse a link that lies outside these tokens."""
+    native.check_range(links, len(source), len(target))
 
 
 def parse_gold(line: str) -> GoldLinks:

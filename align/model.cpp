@@ -40,8 +40,8 @@ void choose_independently(Choices& choices) {
 }
 
 // Pure agreement, the product of the two posteriors, would starve every link of several words to one, which
-// only one direction can hold. So the HMMs take the mean of the product and the average. Model 1's posteriors
-// are so diffuse that the product would count next to nothing: it takes the product's root.
+// only one direction can hold. So the HMMs take the mean of the product and the average. AlignmentModel 1's
+// posteriors are so diffuse that the product would count next to nothing: it takes the product's root.
 SoftLinks agreed_links(const Sides<Choices>& posteriors, bool hmm) {
   SoftLinks links;
   for (uint16_t i = 0; i < posteriors[0].word.rows(); ++i)
@@ -60,16 +60,16 @@ void soften(Choices& choices) {
 
 }  // namespace
 
-struct Model::Worker {
-  Lexicon::Scratch scratch;
+struct AlignmentModel::Worker {
+  TranslationTable::Scratch scratch;
   ForwardBackward forward_backward;
   Sides<Classes> classes;
   Sides<Choices> choices;
   Sides<JumpCounts> counts;
 };
 
-Model::Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
-             const std::vector<std::vector<uint32_t>>& pieces, int threads)
+AlignmentModel::AlignmentModel(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
+                               const std::vector<std::vector<uint32_t>>& pieces, int threads)
     : pairs_(std::move(pairs)),
       classes_{frequency_classes(pairs_, forms, 0), frequency_classes(pairs_, forms, 1)},
       pieces_(pairs_, pieces, kPieceSmoothing),
@@ -79,7 +79,7 @@ Model::Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
       pairs_, [this](size_t n) { return links(n); }, threads);
 }
 
-SoftLinks Model::links(size_t n) const {
+SoftLinks AlignmentModel::links(size_t n) const {
   if (trained_) return links_[n];
   // At first any link is as likely as any other. There are too many to store, and only pieces are counted.
   const auto& [source, target] = pairs_[n];
@@ -91,7 +91,7 @@ SoftLinks Model::links(size_t n) const {
   return all;
 }
 
-void Model::score(size_t n, Worker& worker) const {
+void AlignmentModel::score(size_t n, Worker& worker) const {
   const Sides<Sentence>& pair = pairs_[n];
   for (const int side : {0, 1}) {
     worker.choices[side].word.reset(pair[side].size(), pair[1 - side].size(), 1);
@@ -105,7 +105,7 @@ void Model::score(size_t n, Worker& worker) const {
   if (trained_) forms_.refine(pair, own, worker.choices, worker.scratch);
 }
 
-void Model::infer(size_t n, Worker& worker) const {
+void AlignmentModel::infer(size_t n, Worker& worker) const {
   score(n, worker);
   if (pairs_[n][0].empty()) return;
   for (const int side : {0, 1}) {
@@ -119,8 +119,8 @@ void Model::infer(size_t n, Worker& worker) const {
   }
 }
 
-Sides<JumpCounts> Model::infer(size_t begin, size_t end,
-                               const std::function<void(const Sides<Choices>&)>& use) const {
+Sides<JumpCounts> AlignmentModel::infer(size_t begin, size_t end,
+                                        const std::function<void(const Sides<Choices>&)>& use) const {
   Worker worker;
   for (size_t n = begin; n < std::min(end, pairs_.size()); ++n) {
     check_interrupt();
@@ -130,7 +130,7 @@ Sides<JumpCounts> Model::infer(size_t begin, size_t end,
   return worker.counts;
 }
 
-std::vector<float> Model::evidence(size_t begin, size_t end) const {
+std::vector<float> AlignmentModel::evidence(size_t begin, size_t end) const {
   Worker worker;
   std::vector<float> found;
   for (size_t n = begin; n < std::min(end, pairs_.size()); ++n) {
@@ -148,7 +148,7 @@ std::vector<float> Model::evidence(size_t begin, size_t end) const {
   return found;
 }
 
-Expectation Model::expect(size_t begin, size_t end) const {
+Expectation AlignmentModel::expect(size_t begin, size_t end) const {
   Expectation found{begin};
   found.jumps = infer(begin, end, [&](const Sides<Choices>& posteriors) {
     found.links.push_back(agreed_links(posteriors, hmm_));
@@ -156,14 +156,14 @@ Expectation Model::expect(size_t begin, size_t end) const {
   return found;
 }
 
-void Model::absorb(const Expectation& found) {
+void AlignmentModel::absorb(const Expectation& found) {
   for (size_t i = 0; i < found.links.size(); ++i) links_.at(found.begin + i) = SoftLinks(found.links[i]);
   for (const int side : {0, 1}) jump_counts_[side] += found.jumps[side];
 }
 
-void Model::maximise(int threads) {
+void AlignmentModel::maximise(int threads) {
   trained_ = true;
-  for (Lexicon* lexicon : {&pieces_, &forms_})
+  for (TranslationTable* lexicon : {&pieces_, &forms_})
     lexicon->count(
         pairs_, [this](size_t n) { return links(n); }, threads);
   if (hmm_) jumps_ = {JumpModel(jump_counts_[0]), JumpModel(jump_counts_[1])};

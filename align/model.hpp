@@ -26,12 +26,12 @@ struct Expectation {
 //   1. start() it.
 //   2. For each run of pairs, expect() and then absorb(). Different runs may overlap in time.
 //   3. maximise().
-class Model {
+class AlignmentModel {
  public:
   // `forms` and `pieces` give the units of each word of the corpus.
-  Model(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
-        const std::vector<std::vector<uint32_t>>& pieces, int threads);
-  Model() = default;
+  AlignmentModel(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
+                 const std::vector<std::vector<uint32_t>>& pieces, int threads);
+  AlignmentModel() = default;
 
   // An iteration of the HMMs, or else of IBM model 1.
   void start(bool hmm) { hmm_ = hmm, jump_counts_ = {}; }
@@ -61,7 +61,7 @@ class Model {
 
   Pairs pairs_;
   Sides<Classes> classes_;  // Of each word.
-  Lexicon pieces_, forms_;
+  TranslationTable pieces_, forms_;
   Sides<JumpModel> jumps_;
   Sides<JumpCounts> jump_counts_;
   std::vector<SoftLinks> links_;

@@ -8,7 +8,7 @@ and are scored again. That shows how misaligned pairs score, and so how many the
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, chain, compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,6 +87,7 @@ def screen(texts: Sequence[Text], workers: Workers = Workers()) -> list[Findings
         groups = [band for group in groups for band in _bands(pairs, group, scores)]
         for band, swapped in zip(groups, _swapped(pairs, groups, workers), strict=True):
             low[band] = scores[band] < _threshold(scores[band], swapped)
+        low |= _worded_like(pairs, low) if low.mean() > 0.01 else False
     else:  # So large and so clean a corpus is not worth the time of a second model.
         for group in groups:
             low[group] = scores[group] < -0.1
@@ -144,6 +145,19 @@ def _threshold(scores: Floats, swapped: Floats) -> float:
     below = np.searchsorted(np.sort(scores), swapped) / len(scores)
     misaligned = 2 * below[len(swapped) // 2] * np.arange(len(swapped)) / len(swapped)
     return float(swapped[np.argmax(2 * misaligned - below)])
+
+
+def _worded_like(pairs: Sequence[Pair], low: Flags) -> Flags:
+    """The pairs with a side whose words mostly stand in low pairs, as those of a third language do."""
+    found = np.zeros_like(low)
+    for side in (0, 1):
+        lines = [set(pair[side].split(" ")) for pair in pairs]
+        counts, in_low = (
+            Counter(chain.from_iterable(lines)),
+            Counter(chain.from_iterable(compress(lines, low))),
+        )
+        found |= [sum(in_low[word] / counts[word] for word in words) > 0.55 * len(words) for words in lines]
+    return found
 
 
 def _stretches(pairs: Sequence[Pair], lines: Numbers, doubtful: Flags) -> Iterator[Stretch]:

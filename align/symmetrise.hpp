@@ -11,8 +11,6 @@ namespace f2s::align {
 
 enum class Symmetrisation { kPosterior, kIntersection, kUnion, kGrowDiag, kGrowDiagFinalAnd };
 
-// Source and target positions, sorted.
-
 // Only kPosterior reads `threshold`. The others start from each word's most probable choice.
 Links symmetrise(const Sides<Choices>& posteriors, Symmetrisation method, float threshold);
 

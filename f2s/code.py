@@ -11,7 +11,7 @@ PACKAGES = (
     "decode",
     "experiment",
     "lm",
-    "meaning",
+    "neural",
     "rerank",
     "rules",
     "syntax",
@@ -32,7 +32,7 @@ _PRESENTATION = {"charts", "comparison", "demo", "report", "status", "template"}
 
 def digest_of_code(packages: tuple[str, ...] = PACKAGES) -> str:
     """Of these subpackages, and of what they all stand on."""
-    parts = map(_digest, sorted({"", "native", "text", *packages}))
+    parts = map(_digest, sorted({"", "languages", "meaning", "native", "text", *packages}))
     return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
 
 
@@ -42,7 +42,7 @@ def source_files(package: str) -> list[Path]:
     if package in PACKAGES and (spec := find_spec(f"f2s.{package}")) and spec.origin:
         paths = Path(spec.origin).parent.rglob("*")
     else:
-        paths = (root / package).glob("*")
+        paths = (root / package).rglob("*") if package else root.glob("*")
     unused = _PRESENTATION if package == "experiment" else ()
     return sorted(
         path for path in paths if path.suffix in (".py", ".cpp", ".hpp") and path.stem not in unused

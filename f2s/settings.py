@@ -1,9 +1,18 @@
 """The base of every stage's settings."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self, get_args, get_origin
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from f2s.errors import UserError
 
@@ -24,11 +33,12 @@ class Settings(BaseModel):
         is_choice = get_origin(cls.model_fields[str(info.field_name)].annotation) is Literal
         return value.strip().lower() if is_choice and isinstance(value, str) else value
 
-    def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
-        """The same with other defaults. They do not count as set, and so are not saved as the user's."""
-        settings = self.model_validate({**defaults, **self.model_dump(exclude_unset=True)})
-        settings.model_fields_set.intersection_update(self.model_fields_set)
-        return settings
+    def only(self, *names: str) -> Self:
+        """These, with the defaults for all the rest."""
+        return type(self)().model_copy(update={name: getattr(self, name) for name in names})
+
+    def without(self, *names: str) -> Self:
+        return self.only(*type(self).model_fields.keys() - names)
 
     @classmethod
     def from_user(cls, values: Mapping[str, Any]) -> Self:
@@ -45,6 +55,63 @@ class Settings(BaseModel):
             raise UserError(f"the setting {key} is missing")
         reason = fault["msg"].removeprefix("Value error, ")
         raise UserError(f"bad value {fault['input']!r} for {key}: {reason}" if key else reason)
+
+
+class WithPresets(Settings):
+    """The field `preset` names other defaults. They do not count as set, so are not saved as the user's."""
+
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if (
+            not isinstance(values, dict)
+            or (name := str(values.get("preset", "default")).strip().lower()) == "default"
+        ):
+            return validate(values)
+        if name not in cls.PRESETS:
+            raise ValueError(
+                f"unknown preset {name!r}: expected one of {', '.join(['default', *cls.PRESETS])}"
+            )
+        settings = validate(_over(cls.PRESETS[name], values))
+        _keep_as_set(settings, values)
+        return settings
+
+
+def _over(defaults: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**defaults, **values}
+    for name in defaults.keys() & values.keys():
+        if isinstance(defaults[name], dict) and isinstance(values[name], dict):
+            merged[name] = _over(defaults[name], values[name])
+    return merged
+
+
+def _keep_as_set(settings: Settings, values: Mapping[str, Any]) -> None:
+    for name in settings.model_fields_set:
+        if isinstance(section := getattr(settings, name), Settings) and isinstance(
+            own := values.get(name, {}), dict
+        ):
+            _keep_as_set(section, own)
+    settings.model_fields_set.intersection_update(values)
+
+
+def assigned(values: Mapping[str, Any], assignments: Iterable[str], example: str) -> dict[str, Any]:
+    """The values after each `SECTION.KEY=VALUE` of --set. An empty value brings back the default."""
+    result = dict(values)
+    for assignment in assignments:
+        key, equals, text = map(str.strip, assignment.partition("="))
+        *sections, name = key.split(".")
+        table: Any = result
+        for section in sections:
+            table = table.setdefault(section, {}) if isinstance(table, dict) else None
+        if not equals or not isinstance(table, dict):
+            form = "SECTION.KEY" if "." in example else "KEY"
+            raise UserError(f"expected --set {form}=VALUE, such as {example}, but found {assignment!r}")
+        table[name] = text
+        if not text:
+            del table[name]
+    return result
 
 
 def _section(kind: Any, place: Sequence[int | str]) -> Any:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,15 @@ from safetensors.torch import load
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError, located
 from f2s.folders import Folder, check_format
-from f2s.rerank.device import choose_device, fast_dtype, running_on, scoring_memory
-from f2s.rerank.layers import HEADS, Linear
-from f2s.rerank.layouts import tries
-from f2s.rerank.networks import LanguageModel, Network, TranslationModel
-from f2s.rerank.sentences import UNKNOWN, Indices, Sentences, Vocabulary
-from f2s.rerank.settings import MANIFEST, RERANKER, DeviceName, RerankSettings, Role
-from f2s.rerank.training import Examples, log_probabilities
+from f2s.neural.device import choose_device, fast_dtype, running_on, scoring_memory
+from f2s.neural.layers import HEADS, Linear
+from f2s.neural.layouts import tries
+from f2s.neural.networks import LanguageModel, Network, TranslationModel
+from f2s.neural.sentences import UNKNOWN, Indices, Sentences, Vocabulary
+from f2s.neural.settings import DeviceName
+from f2s.neural.training import Examples, log_probabilities
+from f2s.rerank.scorers import Round, Sources
+from f2s.rerank.settings import MANIFEST, RERANKER, RerankSettings, Role
 
 VERSION = 1
 
@@ -79,6 +82,19 @@ def read_json(path: Path) -> Any:
     return content
 
 
+@dataclass(frozen=True)
+class NetworkScorer:
+    models: "Models"
+    name: Role
+
+    @property
+    def round(self) -> Round:
+        return self.name if self.name in ("lm", "forward") else "all"
+
+    def score(self, sources: Sources, lists: Sequence[NBestList]) -> list[NDArray[np.float64]]:
+        return self.models.score(self.name, sources, lists)
+
+
 class Models:
     def __init__(
         self, folder: Path, device: DeviceName = "auto", threads: int = 1, dtype: torch.dtype | None = None
@@ -98,6 +114,10 @@ class Models:
                 for layer in network.modules():
                     if isinstance(layer, Linear):  # Stored by columns, it is multiplied a sixth faster.
                         layer.weight.data = layer.weight.T.contiguous().T
+
+    @property
+    def scorers(self) -> list[NetworkScorer]:
+        return [NetworkScorer(self, role) for role in self.networks]
 
     def score(
         self, role: Role, sources: Sequence[Sequence[str]], lists: Sequence[NBestList]

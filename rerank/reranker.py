@@ -4,28 +4,26 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, PositiveInt
 
 from f2s.decode.files import check_weights
 from f2s.decode.nbest import NBestList, Ranking, Weights
-from f2s.errors import UserError
+from f2s.errors import UserError, located
+from f2s.neural.sentences import Indices, batches
+from f2s.neural.settings import DeviceName
 from f2s.progress import progress
 from f2s.rerank.models import VERSION, Models, read_json, reading
-from f2s.rerank.sentences import Indices, batches
-from f2s.rerank.settings import WEIGHTS, DeviceName, Role
+from f2s.rerank.scorers import Round, Scorer, Sources, named_scorer
+from f2s.rerank.settings import WEIGHTS, Role
 from f2s.rerank.tuning import tune_weights
 from f2s.text.lines import check_parallel, write_lines
 from f2s.tune.metrics import Bleu, Floats, References, parse_metric
 
-STAGES: dict[str, tuple[Role, ...]] = {"lm": ("lm",), "forward": ("forward",), "all": ("backward", "inverse")}
-"""Each stage adds models to those before it, and has weights of its own."""
-
 HYPOTHESES = 20_000
 """About how many are scored between two steps of the progress bar."""
-
-Sources = Sequence[Sequence[str]]
 
 
 class Tuned(BaseModel):
@@ -84,27 +82,34 @@ def with_feature(nbest: NBestList, name: str, values: Floats) -> NBestList:
 class Reranker:
     """Load it, `tune` it unless it has weights, then `rerank`. Sources are the tokens of each sentence."""
 
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: Models, further: Sequence[Scorer] = ()) -> None:
         self.models, self.settings = models, models.manifest.settings
         self.tuned: Tuned | None = None
         self.nbest, self.shortlist = self.settings.nbest, self.settings.shortlist
         """How many hypotheses to ask of the decoder, and how many the last stage scores."""
-        stages = {name: [role for role in roles if role in models.networks] for name, roles in STAGES.items()}
-        self._stages = {name: roles for name, roles in stages.items() if roles}
+        self.scorers: list[Scorer] = [*models.scorers, *further]
+        stages = {name: [one for one in self.scorers if one.round == name] for name in get_args(Round)}
+        self._stages = {name: scorers for name, scorers in stages.items() if scorers}
 
     @classmethod
     def load(
         cls, folder: Path, device: DeviceName = "auto", threads: int = 1, weights: Path | None = None
     ) -> "Reranker":
         """`weights` is a file from `save_weights`. The default is WEIGHTS in the folder, if it is there."""
-        reranker = cls(Models(folder, device, threads))
-        if weights or (folder / WEIGHTS).exists():
-            with reading(path := weights or folder / WEIGHTS):
-                reranker.tuned = Tuned.model_validate(read_json(path))
-            reranker.nbest, reranker.shortlist = reranker.tuned.nbest, reranker.tuned.shortlist
-            names = {name for stage in reranker.tuned.stages.values() for name in stage}
-            if names != {"decoder", "length", *reranker.settings.models}:
-                raise UserError(f"{path} was tuned for other models than those of {folder}: tune again")
+        models = Models(folder, device, threads)
+        if not weights and not (folder / WEIGHTS).exists():
+            return cls(models)
+        with reading(path := weights or folder / WEIGHTS):
+            tuned = Tuned.model_validate(read_json(path))
+        names = {name for stage in tuned.stages.values() for name in stage}
+        if names & {"decoder", "length", *get_args(Role)} != {"decoder", "length", *models.networks}:
+            raise UserError(f"{path} was tuned for other models than those of {folder}: tune again")
+        with located(path):
+            reranker = cls(
+                models,
+                [named_scorer(name) for name in sorted(names - {"decoder", "length", *models.networks})],
+            )
+        reranker.tuned, reranker.nbest, reranker.shortlist = tuned, tuned.nbest, tuned.shortlist
         return reranker
 
     def tune(
@@ -192,9 +197,12 @@ class Reranker:
         with progress(candidates, f"rescoring ({stage})", unit="lists") as bar:
             for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):
                 part = candidates[run]
-                for role in self._stages[stage]:
-                    scores = self.models.score(role, sources[run], [one.nbest for one in part])
-                    part = [one.with_feature(role, values) for one, values in zip(part, scores, strict=True)]
+                for scorer in self._stages[stage]:
+                    scores = scorer.score(sources[run], [one.nbest for one in part])
+                    part = [
+                        one.with_feature(scorer.name, values)
+                        for one, values in zip(part, scores, strict=True)
+                    ]
                 result += part
                 bar.update(len(part))
         return result

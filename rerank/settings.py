@@ -1,39 +1,44 @@
 """Settings of neural reranking. Reading them does not load torch."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from f2s.decode.settings import MAX_NBEST
 from f2s.folders import Kind
-from f2s.settings import AT_COMMAS, Settings
+from f2s.neural.settings import DeviceName
+from f2s.settings import AT_COMMAS, WithPresets
 
-DeviceName = Literal["auto", "cpu", "cuda"]
-CellName = Literal["lstm", "elman"]
 Role = Literal["lm", "forward", "backward", "inverse"]
 
 MANIFEST, WEIGHTS = "reranker.json", "weights.json"
 NETWORK_FILES = MANIFEST, *(f"{role}.safetensors" for role in get_args(Role))
 RERANKER = Kind("a reranker", "f2s rerank train", ".f2s-reranker", (*NETWORK_FILES, WEIGHTS))
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "best": {"models": get_args(Role)},
-    "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000},
-}
 
+class RerankSettings(WithPresets):
+    PRESETS: ClassVar = {
+        "best": {"models": get_args(Role), "forward_updates": 7000, "least_passes": 1},
+        "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000},
+    }
 
-class RerankSettings(Settings):
     preset: Literal["default", "best", "2014"] = "default"
     """best trains forward for longer. 2014 is an Elman language model alone, on 10,000-best lists."""
     device: DeviceName = "auto"
     """auto is a CUDA GPU if there is one, and otherwise the CPU."""
     updates: int | None = Field(default=None, ge=1)
     """The most updates of lm and forward. The others get half. The default suits corpus and device."""
+    forward_updates: int | None = Field(default=None, ge=1)
+    """On a CPU, unless `updates` is set: a limit of its own for forward, which still stops at 4 passes."""
+    least_passes: float = Field(default=0, ge=0)
+    """Unless `models` is set, no network but forward is trained if its budget gives it fewer passes."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
     models: Annotated[tuple[Role, ...], AT_COMMAS] = ("lm", "forward", "inverse")
     """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
-    cell: CellName = "lstm"
+    scorers: Annotated[tuple[str, ...], AT_COMMAS] = ()
+    """The names of further scorers, which need no training."""
+    cell: Literal["lstm", "elman"] = "lstm"
     """The language model's cell."""
     hidden: int = Field(default=500, ge=1, le=8192)
     """The language model's hidden units."""
@@ -52,14 +57,12 @@ class RerankSettings(Settings):
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the first weights, the order of the data and dropout."""
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        if not isinstance(values, dict) or (name := str(values.get("preset")).strip().lower()) not in PRESETS:
-            return validate(values)
-        settings = validate({**PRESETS[name], **values, "preset": name})
-        settings.model_fields_set.intersection_update(values)  # Only what the user set is saved.
-        return settings
+    def for_training(self) -> Self:
+        """Without what decides no network, and with no need to know which settings the user gave."""
+        least = 0 if "models" in self.model_fields_set else self.least_passes
+        own = self.without("nbest", "shortlist", "scorers").model_copy(update={"least_passes": least})
+        own.model_fields_set.discard("models")
+        return own
 
     @field_validator("models")
     @classmethod

@@ -1,6 +1,5 @@
 """From a parallel corpus to a folder of networks."""
 
-import hashlib
 import logging
 import math
 from collections.abc import Sequence
@@ -12,13 +11,21 @@ from safetensors.torch import save
 
 from f2s.errors import UserError
 from f2s.folders import Folder
-from f2s.rerank.device import choose_device, running_on
-from f2s.rerank.layouts import Padded
+from f2s.neural.device import choose_device, running_on
+from f2s.neural.layouts import Padded
+from f2s.neural.networks import Network
+from f2s.neural.sentences import Sentences, Vocabulary
+from f2s.neural.training import (
+    LOSS_SCALE,
+    Batches,
+    Examples,
+    Plan,
+    Trainer,
+    checkpoint_key,
+    log_probabilities,
+)
 from f2s.rerank.models import Manifest, examples_for
-from f2s.rerank.networks import Network
-from f2s.rerank.sentences import Sentences, Vocabulary
 from f2s.rerank.settings import MANIFEST, RERANKER, RerankSettings, Role
-from f2s.rerank.training import LOSS_SCALE, Batches, Examples, Plan, Trainer, log_probabilities
 from f2s.text.lines import check_parallel, split_tokens
 
 logger = logging.getLogger(__name__)
@@ -30,6 +37,8 @@ MAX_WORDS = 250
 HELD_OUT = 500
 """Pairs kept back for early stopping, or one in 50 if that is fewer."""
 BATCH_WORDS = {"cpu": 2800, "cuda": 8000}
+_UNSTORED = {"forward_updates", "least_passes", "scorers"}
+"""Settings that say nothing of a trained network."""
 
 
 def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.device) -> Plan:
@@ -39,22 +48,22 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
         updates: float = settings.updates
     elif device.type == "cuda":
         updates = min(15 * words / batch_words, 20_000)
-    elif settings.preset == "best" and role == "forward":
-        updates = min(4 * words / batch_words, 7000)
+    elif settings.forward_updates and role == "forward":
+        updates = min(4 * words / batch_words, settings.forward_updates)
     else:
         updates = min(4 * words / batch_words, 1200 * math.sqrt(words / 1e6), 3000)
     return Plan(math.ceil(updates if role in ("lm", "forward") else updates / 2), batch_words, settings.seed)
 
 
 def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:
-    """Unless the user names the models, the preset best leaves out one that would not see the corpus once."""
+    """A network that the user has named is always trained."""
     plans = {role: plan_for(role, words, settings, device) for role in settings.models}
-    if settings.preset != "best" or "models" in settings.model_fields_set:
+    if "models" in settings.model_fields_set:
         return plans
     return {
         role: plan
         for role, plan in plans.items()
-        if role == "forward" or plan.updates * plan.batch_words >= words
+        if role == "forward" or plan.updates * plan.batch_words >= settings.least_passes * words
     }
 
 
@@ -91,7 +100,10 @@ def train_models(
     if left_out := [role for role in settings.models if role not in plans]:
         logger.info("Left out, since their budget would not cover the corpus once: %s", ", ".join(left_out))
     manifest.settings = settings.model_copy(update={"models": tuple(plans)})
-    key = _fingerprint(manifest, plans, device, source_sentences, target_sentences)
+    described = manifest.model_dump_json(
+        exclude={"settings": {"preset", "device", "nbest", "shortlist", *_UNSTORED}}
+    )
+    key = checkpoint_key(described, plans, device.type, source_sentences, target_sentences)
 
     weights: dict[Role, Tensors] = {}
     checkpoints = []
@@ -106,7 +118,9 @@ def train_models(
             network.load_state_dict(_inherited(role, weights, settings), strict=False)
             weights[role] = _train(network.to(device), plan, examples, checkpoints[-1], role)
     with stored.writing(folder) as partial:
-        (partial / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
+        (partial / MANIFEST).write_text(
+            manifest.model_dump_json(exclude={"settings": _UNSTORED}), encoding="utf-8"
+        )
         for role, tensors in weights.items():
             (partial / f"{role}.safetensors").write_bytes(save(tensors))
     for checkpoint in checkpoints:
@@ -136,15 +150,6 @@ def _encode(
         manifest.source.encode(map(split_tokens, source)),
         manifest.target.encode(map(split_tokens, target)),
     )
-
-
-def _fingerprint(manifest: Manifest, plans: dict[Role, Plan], device: torch.device, *sides: Sentences) -> str:
-    unused = {"settings": {"preset", "device", "nbest", "shortlist"}}
-    digest = hashlib.sha256(f"{manifest.model_dump_json(exclude=unused)} {plans} {device}".encode())
-    for side in sides:
-        digest.update(side.tokens.data)
-        digest.update(side.lengths.data)
-    return digest.hexdigest()[:16]
 
 
 def _inherited(role: Role, earlier: dict[Role, Tensors], settings: RerankSettings) -> Tensors:

@@ -24,10 +24,10 @@ with atheris.instrument_imports(include=["f2s"], exclude=["f2s._native"]):
     from f2s.lm.estimate import train_lm
     from f2s.rules.table import convert_rules, load_rules, rule_lines
     from f2s.syntax.forests import Forest, read_forests, write_forests
-    from f2s.syntax.grammar import GRAMMAR_FILE, save_grammar
     from f2s.syntax.parser import Parser
+    from f2s.syntax.parser.grammar import GRAMMAR_FILE, save_grammar
+    from f2s.syntax.parser.training import train_grammar
     from f2s.syntax.settings import GrammarSettings
-    from f2s.syntax.training import train_grammar
     from f2s.text.lines import write_lines
 
 TREE = "(ROOT (S (NP (DT the) (NN -LRB-)) (VP (VB saw) (NP (NN it))) (. .)))"

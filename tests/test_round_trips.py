@@ -8,9 +8,9 @@ from f2s.align.links import format_links, parse_links
 from f2s.decode.files import read_weights, write_weights
 from f2s.rules.table import convert_rules
 from f2s.syntax.forests import Forest
-from f2s.syntax.grammar import GRAMMAR_FILE, load_grammar, save_grammar
+from f2s.syntax.parser.grammar import GRAMMAR_FILE, load_grammar, save_grammar
+from f2s.syntax.parser.training import train_grammar
 from f2s.syntax.settings import GrammarSettings
-from f2s.syntax.training import train_grammar
 from f2s.text.lines import read_lines, write_lines
 
 words = st.sampled_from(["a", "|||", "x0", "@", '"', "\\", "[X]", "=>", "語", "\u3000", "\0"])

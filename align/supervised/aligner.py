@@ -9,7 +9,7 @@ from pathlib import Path
 from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.evidence import Gatherer, Languages, Parsed, parsed_pairs
-from f2s.align.supervised.model import SHIPPED_MODEL, Model
+from f2s.align.supervised.model import SHIPPED_MODEL, SupervisedModel
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.errors import UserError
 from f2s.progress import progress
@@ -20,9 +20,9 @@ from f2s.workers import Workers
 _BATCH = 500
 
 
-def load_model(path: Path, languages: Languages) -> Model:
+def load_model(path: Path, languages: Languages) -> SupervisedModel:
     """Refuse a model that is not for these two languages, in either order."""
-    model = Model.load(path)
+    model = SupervisedModel.load(path)
     if sorted(model.languages) != sorted(languages):
         raise UserError(
             f"{path} aligns {' and '.join(model.languages)}, not {' and '.join(languages)}: "
@@ -66,8 +66,8 @@ class _Job:
     settings: SupervisedSettings
 
     @cached_property
-    def model(self) -> Model:
-        return Model.load(self.path)
+    def model(self) -> SupervisedModel:
+        return SupervisedModel.load(self.path)
 
     def __call__(self, shard: tuple[int, list[Parsed]]) -> list[list[Link]]:
         return self.model.align(list(self.gatherer.gather(*shard)), self.side, self.settings)

@@ -58,25 +58,27 @@ static const Submodule submodule("supervised", [](py::module_& module) {
            }),
            "source"_a, "target"_a, "of_source"_a, "of_target"_a, py::keep_alive<1, 2>(),
            py::keep_alive<1, 3>());
-  py::class_<Lesson>(module, "Lesson")
+  py::class_<TrainingSample>(module, "TrainingSample")
       .def(py::init([](const Pair& pair, const Array<float>& belief, bool widely,
                        const std::set<std::pair<int, int>>& gold) {
-             Lesson lesson;
+             TrainingSample sample;
              for_candidates(pair, to_grid(belief), widely, [&](const Candidate& link) {
-               lesson.candidates.push_back(link);
-               lesson.gold.push_back(gold.count({link.source, link.target}));
+               sample.candidates.push_back(link);
+               sample.gold.push_back(gold.count({link.source, link.target}));
              });
-             lesson.candidates.shrink_to_fit();
-             return lesson;
+             sample.candidates.shrink_to_fit();
+             return sample;
            }),
            "pair"_a, "belief"_a, "widely"_a, "gold"_a);
   py::class_<Network>(module, "Network")
       .def(py::init<const std::vector<uint64_t>&, std::vector<float>>(), "keys"_a, "weights"_a)
       .def_static(
           "train",
-          [](const std::vector<const Lesson*>& lessons, int epochs, float rate, float dropout, int min_pairs,
-             uint64_t seed) { return Network::train(lessons, {epochs, rate, dropout, min_pairs, seed}); },
-          "lessons"_a, "epochs"_a, "rate"_a, "dropout"_a, "min_pairs"_a, "seed"_a, ReleaseGil())
+          [](const std::vector<const TrainingSample*>& samples, int epochs, float rate, float dropout,
+             int min_pairs, uint64_t seed) {
+            return Network::train(samples, {epochs, rate, dropout, min_pairs, seed});
+          },
+          "samples"_a, "epochs"_a, "rate"_a, "dropout"_a, "min_pairs"_a, "seed"_a, ReleaseGil())
       .def_property_readonly("keys", [](const Network& network) { return to_array(network.keys()); })
       .def_property_readonly("weights", [](const Network& network) { return to_array(network.weights()); });
   module.def(

@@ -7,7 +7,7 @@ from pathlib import Path
 from f2s.align.links import Accuracy, Link, check_range, parse_gold, parse_lines
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.evidence import Gatherer, Languages, Texts, parsed_pairs
-from f2s.align.supervised.model import Model
+from f2s.align.supervised.model import SupervisedModel
 from f2s.align.supervised.projection import letters, overlaps, project, retokenize
 from f2s.align.supervised.settings import AlignerTrainingSettings
 from f2s.align.supervised.training import Example, fit
@@ -29,7 +29,7 @@ def read_gold_links(path: Path, texts: Texts, name: object, encoding: str = "utf
     links = list(parse_lines(parse_gold, written, path))
     for number, (own, *lines) in enumerate(zip(links, *texts, strict=True), 1):
         with located(path, number):
-            check_range(own.possible, *lines)
+            check_range(own.possible, *map(split_tokens, lines))
     return [own.sure for own in links]
 
 
@@ -50,7 +50,7 @@ def train_aligner(
     retokenized: Texts | None = None,
     settings: AlignerTrainingSettings = AlignerTrainingSettings(),
     workers: Workers = Workers(),
-) -> tuple[Model, Accuracy]:
+) -> tuple[SupervisedModel, Accuracy]:
     """A model, and its held-out accuracy. `corpus` gives the unsupervised aligner its counts.
 
     The model learns from the gold pairs as they are, and also as `retokenized` splits them. That should be as

@@ -22,7 +22,7 @@ SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "ja-en.npz"
 
 
 @dataclass(frozen=True)
-class Model:
+class SupervisedModel:
     languages: Languages
     """The order in which it takes a pair's sides, whichever of them is translated from."""
     rounds: list[list[native.Network]]

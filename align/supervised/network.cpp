@@ -88,21 +88,21 @@ F2S_VECTORISED void backward(float* weights, const float* values, const Rows& ro
     add_scaled<kFirst>(weights + kKeyRows + rows.keys[r] * kFirst, first, 1);
 }
 
-std::vector<uint64_t> frequent_keys(const std::vector<const Lesson*>& lessons, int min_pairs) {
+std::vector<uint64_t> frequent_keys(const std::vector<const TrainingSample*>& samples, int min_pairs) {
   struct Count {
     int pairs = 0;
-    const Lesson* last = nullptr;
+    const TrainingSample* last = nullptr;
   };
   KeyIndex index;
   std::vector<Count> counts;
   std::vector<uint64_t> keys;
-  for (const Lesson* lesson : lessons)
-    for (const Candidate& candidate : lesson->candidates)
+  for (const TrainingSample* sample : samples)
+    for (const Candidate& candidate : sample->candidates)
       for (uint64_t key : candidate.keys) {
         const uint32_t id = index.add(key);
         Count& count = id < counts.size() ? counts[id] : counts.emplace_back();
-        if (count.last != lesson && ++count.pairs == min_pairs) keys.push_back(key);
-        count.last = lesson;
+        if (count.last != sample && ++count.pairs == min_pairs) keys.push_back(key);
+        count.last = sample;
       }
   return keys;
 }
@@ -128,9 +128,9 @@ Network::Network(const std::vector<uint64_t>& keys, std::vector<float> weights)
     throw UserError("the network's weights do not fit its features");
 }
 
-Network Network::train(const std::vector<const Lesson*>& lessons, const Training& training) {
+Network Network::train(const std::vector<const TrainingSample*>& samples, const Training& training) {
   std::mt19937_64 random(training.seed);
-  const std::vector<uint64_t> keys = frequent_keys(lessons, training.min_pairs);
+  const std::vector<uint64_t> keys = frequent_keys(samples, training.min_pairs);
   Network network(keys, initial_weights(keys.size(), random));
   struct Example {
     const float* values;
@@ -138,10 +138,10 @@ Network Network::train(const std::vector<const Lesson*>& lessons, const Training
     bool gold;
   };
   std::vector<Example> examples;
-  for (const Lesson* lesson : lessons)
-    for (size_t n = 0; n < lesson->gold.size(); ++n) {
-      const Candidate& candidate = lesson->candidates[n];
-      examples.push_back({candidate.values.data(), find_rows(network.keys_, candidate), lesson->gold[n]});
+  for (const TrainingSample* sample : samples)
+    for (size_t n = 0; n < sample->gold.size(); ++n) {
+      const Candidate& candidate = sample->candidates[n];
+      examples.push_back({candidate.values.data(), find_rows(network.keys_, candidate), sample->gold[n]});
     }
 
   float* weights = network.weights_.data();

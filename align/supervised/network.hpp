@@ -15,7 +15,7 @@ struct Training {
 };
 
 // The candidates of one sentence pair, and whether each is a gold link.
-struct Lesson {
+struct TrainingSample {
   std::vector<Candidate> candidates;
   std::vector<bool> gold;
 };
@@ -26,7 +26,7 @@ class Network {
   Network(const std::vector<uint64_t>& keys, std::vector<float> weights);
 
   // Stochastic gradient descent on the log loss, in one thread.
-  static Network train(const std::vector<const Lesson*>& lessons, const Training& training);
+  static Network train(const std::vector<const TrainingSample*>& samples, const Training& training);
 
   float probability(const Candidate& candidate) const;
   std::vector<uint64_t> keys() const;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "f2s/syntax/forest.hpp"
+#include "f2s/syntax/forests/forest.hpp"
 #include "f2s/text/vocabulary.hpp"
 
 namespace f2s::supervised {

@@ -25,9 +25,9 @@ struct Hypothesis {
   bool is_linked() const { return first <= last; }
 };
 
-class Search {
+class LinkSearch {
  public:
-  Search(const Pair& pair, int side, const Grid& scores, const Features& weights, int beam)
+  LinkSearch(const Pair& pair, int side, const Grid& scores, const Features& weights, int beam)
       : tree_(pair.sides[side]),
         partners_(pair.sides[!side].size()),
         side_(side),
@@ -183,7 +183,7 @@ class Search {
 Alignment search(const Pair& pair, int side, const Grid& scores, const Features& weights, int beam) {
   if (scores.rows() != pair.sides[0].size() || scores.columns() != pair.sides[1].size() || beam < 1)
     throw std::invalid_argument("the scores do not fit, or the beam is empty");
-  return Search(pair, side != 0, scores, weights, beam).run();
+  return LinkSearch(pair, side != 0, scores, weights, beam).run();
 }
 
 }  // namespace f2s::supervised

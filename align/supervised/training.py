@@ -8,7 +8,7 @@ import numpy as np
 from f2s._native import supervised as native
 from f2s.align.links import Accuracy, Link, accuracy
 from f2s.align.supervised.evidence import Evidence, Grid, Languages
-from f2s.align.supervised.model import Model, log_odds
+from f2s.align.supervised.model import SupervisedModel, log_odds
 from f2s.align.supervised.settings import AlignerTrainingSettings, SupervisedSettings
 from f2s.progress import progress
 from f2s.text.lines import batched
@@ -33,7 +33,7 @@ def fit(
     languages: Languages,
     settings: AlignerTrainingSettings,
     workers: Workers = Workers(),
-) -> tuple[Model, Accuracy]:
+) -> tuple[SupervisedModel, Accuracy]:
     """The model, and its accuracy where each example is scored by the networks that did not see it.
 
     Later rounds, and the search, learn from such held-out probabilities, since new text will get no better.
@@ -46,7 +46,7 @@ def fit(
     weights = [_fit_search(examples, scores, side, settings.seed) for side in (0, 1)]
     found = native.search(pairs, scores, 0, weights[0], _BEAM)
     held_out = accuracy((links for links, _ in found), (example.links for example in examples))
-    return Model(languages, rounds, weights), held_out
+    return SupervisedModel(languages, rounds, weights), held_out
 
 
 def _fit_round(
@@ -61,14 +61,14 @@ def _fit_round(
     # Neighbouring pairs share names, so a fold is one stretch of them.
     size = max(example.number for example in examples) + 1
     folds = [example.number * settings.folds // size for example in examples]
-    lessons = [
-        native.Lesson(pair, belief, widely, set(example.links))
+    samples = [
+        native.TrainingSample(pair, belief, widely, set(example.links))
         for pair, belief, example in zip(pairs, beliefs, examples, strict=True)
     ]
 
     def train_without(held_out: int) -> native.Network:
         return native.Network.train(
-            [lesson for lesson, fold in zip(lessons, folds, strict=True) if fold != held_out],
+            [sample for sample, fold in zip(samples, folds, strict=True) if fold != held_out],
             settings.epochs,
             settings.rate,
             settings.dropout,

@@ -14,7 +14,7 @@ class Corpus:
 
 class Expectation: ...
 
-class Model:
+class AlignmentModel:
     """See align/model.hpp."""
 
     def __init__(

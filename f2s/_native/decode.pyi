@@ -23,9 +23,11 @@ class Translations:
     derivation: list[tuple[str, str, int, int, list[int], list[tuple[int, int]]]]
     """One translation's rules (source, target, begin, end, children, links), with the top one last."""
 
-class Model:
+class LinearModel:
     features: list[str]
-    def __init__(self, table: RuleTable, lm: bytes, watched: Sequence[Watched]) -> None: ...
+    def __init__(
+        self, table: RuleTable, types: Sequence[tuple[str, bytes]], watched: Sequence[Watched]
+    ) -> None: ...
     def match(self, forests: Sequence[Forest], marks: Sequence[Marks]) -> list[RuleGraph]: ...
     def translate(
         self,

@@ -8,6 +8,9 @@ class Forest:
     @staticmethod
     def from_egret(words: str, edges: Sequence[str]) -> Forest: ...
     @staticmethod
+    def from_tree(words: Sequence[str], phrases: Sequence[tuple[str, Sequence[int]]]) -> Forest:
+        """A phrase is a label and its children, which are numbered as in `nodes`."""
+    @staticmethod
     def flat(words: Sequence[str]) -> Forest:
         """The fallback tree."""
     def to_penn(self) -> str: ...

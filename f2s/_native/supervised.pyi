@@ -18,14 +18,14 @@ class Sentence:
 class Pair:
     def __init__(self, source: Sentence, target: Sentence, of_source: _Grid, of_target: _Grid) -> None: ...
 
-class Lesson:
+class TrainingSample:
     def __init__(self, pair: Pair, belief: _Grid, widely: bool, gold: set[tuple[int, int]]) -> None: ...
 
 class Network:
     def __init__(self, keys: Sequence[int], weights: Sequence[float]) -> None: ...
     @staticmethod
     def train(
-        lessons: Sequence[Lesson], epochs: int, rate: float, dropout: float, min_pairs: int, seed: int
+        samples: Sequence[TrainingSample], epochs: int, rate: float, dropout: float, min_pairs: int, seed: int
     ) -> Network: ...
     @property
     def keys(self) -> NDArray[np.uint64]: ...

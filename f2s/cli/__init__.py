@@ -10,8 +10,10 @@ import signal
 import sys
 import threading
 import time
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from f2s._native import stop_threads
 from f2s.errors import UserError
@@ -23,10 +25,32 @@ _GRACE = 1.0
 """Seconds for tidying up after Ctrl-C."""
 
 
+JOBS = {
+    "Whole systems": "train translate demo config status assemble",
+    "Scoring and comparing": "score compare",
+    "Text": "tokenize detokenize train-truecaser clean preprocess postprocess train-unknown",
+    "Parsing and alignment": "parse train-parser align align-supervised train-aligner score-links",
+    "Rules, search and weights": "extract convert-rules lm decode tune rerank",
+    "Rewriting within a language": "restyle",
+}
+
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """A command that JOBS lacks is listed last."""
+        rest = dict(self.commands)
+        for job, names in [*JOBS.items(), ("Others", "")]:
+            own = [(name, rest.pop(name)) for name in names.split() or list(rest)]
+            if own:
+                with formatter.section(job):
+                    formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in own])
+
+
 def build_app() -> typer.Typer:
     """Gather the `commands` of every module in this package."""
     app = typer.Typer(
         help="Forest-to-string machine translation for English, Japanese and Chinese.",
+        cls=_ByJob,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -38,8 +38,8 @@ def align(
     from f2s.align.aligner import align_corpus
     from f2s.align.links import format_links
     from f2s.files import check_output
+    from f2s.languages import check_language
     from f2s.meaning.anchors import Anchors
-    from f2s.text.languages import check_language
     from f2s.text.lines import read_parallel, write_lines
     from f2s.workers import Workers
 

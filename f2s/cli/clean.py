@@ -10,7 +10,7 @@ import typer
 from f2s.cli.options import ALL_CORES, Encoding, Threads
 from f2s.errors import UserError
 from f2s.files import check_output
-from f2s.text.languages import check_script
+from f2s.languages import check_script
 from f2s.text.lines import read_parallel, split_tokens
 from f2s.workers import Workers
 
@@ -36,7 +36,7 @@ def clean(
     """Leave out the pairs that f2s train would: misaligned ones, copies, other languages and floods."""
     from f2s.experiment import cleaning
     from f2s.experiment.corpus import DataSettings
-    from f2s.experiment.data import Sides
+    from f2s.experiment.tokens import Sides
 
     outputs = [path for path in (*output, left_out) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):

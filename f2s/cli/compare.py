@@ -18,7 +18,7 @@ from f2s.cli.options import (
 )
 from f2s.errors import UserError
 from f2s.files import check_output
-from f2s.text.languages import check_script
+from f2s.languages import check_script
 from f2s.text.lines import read_parallel, write_lines
 from f2s.workers import MEMORY, Workers
 

@@ -85,8 +85,8 @@ def train_parser(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a latent-annotation grammar on treebanks."""
-    from f2s.syntax.grammar import GRAMMAR, save_grammar
-    from f2s.syntax.training import train_grammar
+    from f2s.syntax.parser.grammar import GRAMMAR, save_grammar
+    from f2s.syntax.parser.training import train_grammar
     from f2s.syntax.treebank import training_trees
 
     settings = GrammarSettings.from_user({"cycles": cycles, "grammars": grammars, "seed": seed})

@@ -12,6 +12,7 @@ from f2s.errors import UserError
 from f2s.files import check_output, is_stream, locked
 from f2s.folders import Folder
 from f2s.rerank.settings import RERANKER, WEIGHTS, RerankSettings
+from f2s.settings import assigned
 
 if TYPE_CHECKING:
     from f2s.decode.nbest import NBestList
@@ -40,8 +41,8 @@ def train(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train the networks. After an interruption, the same command resumes from its checkpoints."""
-    pairs = [assignment.partition("=") for assignment in assignments or []]
-    settings = RerankSettings.from_user({key.removeprefix("rerank."): value for key, _, value in pairs})
+    own = (assignment.strip().removeprefix("rerank.") for assignment in assignments or ())
+    settings = RerankSettings.from_user(assigned({}, own, "updates=500"))
 
     from f2s.rerank.train import train_models
     from f2s.text.lines import read_parallel

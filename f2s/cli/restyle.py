@@ -9,8 +9,8 @@ import typer
 from f2s.cli import rating
 from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads
 from f2s.files import check_output
+from f2s.neural.settings import DeviceName
 from f2s.progress import progress
-from f2s.rerank.settings import DeviceName
 from f2s.text.lines import name_of, read_lines, write_lines
 
 if TYPE_CHECKING:

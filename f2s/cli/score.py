@@ -22,7 +22,7 @@ def score(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print BLEU, RIBES and the length ratio."""
-    from f2s.text.languages import check_script
+    from f2s.languages import check_script
     from f2s.text.lines import read_parallel
     from f2s.tune.score import score_corpus
 

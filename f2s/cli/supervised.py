@@ -14,7 +14,7 @@ from f2s.align.supervised.settings import AlignerTrainingSettings, SupervisedSet
 from f2s.cli.options import ALL_CORES, Encoding, Output, Threads
 from f2s.errors import UserError
 from f2s.files import check_output
-from f2s.text.languages import check_script
+from f2s.languages import check_script
 from f2s.text.lines import count_parallel_lines, read_parallel, split_tokens, write_lines
 from f2s.workers import Workers
 

@@ -35,7 +35,7 @@ def tokenize(
     check_output(output, source, truecaser)
     lines = Tokenizer(lang).stream(progress(read_lines(source, encoding), "Tokenising"), Workers(threads))
     if truecaser:
-        _check_english(lang, "--truecaser")
+        _check_cased(lang, "--truecaser")
         lines = map(" ".join, map(Truecaser.load(truecaser).truecase, map(split_tokens, lines)))
     write_lines(output, lines)
 
@@ -60,7 +60,7 @@ def detokenize(
     tokenizer = Tokenizer(lang)
     sentences = map(split_tokens, read_lines(source, encoding))
     if recase:
-        _check_english(lang, "--recase")
+        _check_cased(lang, "--recase")
         sentences = map(truecase.recase, sentences)
     write_lines(output, map(tokenizer.detokenize, sentences))
 
@@ -80,6 +80,8 @@ def train_truecaser(
     Truecaser.train(map(split_tokens, read_lines(text, encoding))).save(output)
 
 
-def _check_english(lang: str, option: str) -> None:
-    if lang != "en":
-        raise UserError(f"{option} is for English only: leave it out for --lang {lang}")
+def _check_cased(lang: str, option: str) -> None:
+    from f2s.languages import language
+
+    if not language(lang).cased:
+        raise UserError(f"{option} is for a language that has capitals: leave it out for --lang {lang}")

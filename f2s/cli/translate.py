@@ -11,7 +11,7 @@ from f2s.cli.options import ALL_CORES, Encoding, ListFormat, Lists, ListSize, No
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.folders import Folder, Kind
-from f2s.rerank.settings import DeviceName
+from f2s.neural.settings import DeviceName
 from f2s.text.lines import COMPRESSED
 
 commands = typer.Typer()

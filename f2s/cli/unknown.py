@@ -111,7 +111,7 @@ def postprocess(
 
 
 def _check_languages(src: str, trg: str) -> None:
-    from f2s.text.languages import check_language
+    from f2s.languages import check_language
 
     check_language(src)
     check_language(trg)

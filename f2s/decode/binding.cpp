@@ -10,15 +10,16 @@ namespace {
 using MarkFields = std::tuple<std::vector<Words>, std::vector<Words>, int, int>;
 using WatchedFields = std::tuple<std::string, std::string, int, bool>;
 
-Model* load(std::shared_ptr<RuleTable> table, const std::string& lm,
-            const std::vector<WatchedFields>& fields) {
+LinearModel* load(std::shared_ptr<RuleTable> table,
+                  const std::vector<std::pair<std::string, std::string>>& types,
+                  const std::vector<WatchedFields>& fields) {
   py::gil_scoped_release released;
   std::vector<Guard::Watched> watched;
   for (const auto& [word, form, topic, loose] : fields) watched.push_back({word, form, topic, loose});
-  return new Model(std::move(table), lm, watched);
+  return new LinearModel(std::move(table), types, watched);
 }
 
-std::vector<RuleGraph> match_all(const Model& model, const std::vector<const Forest*>& forests,
+std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<const Forest*>& forests,
                                  const std::vector<std::map<int, MarkFields>>& fields) {
   std::vector<RuleGraph> graphs;
   for (size_t i = 0; i < forests.size(); ++i) {
@@ -32,7 +33,7 @@ std::vector<RuleGraph> match_all(const Model& model, const std::vector<const For
   return graphs;
 }
 
-std::vector<Translations> translate_all(const Model& model, const std::vector<const RuleGraph*>& graphs,
+std::vector<Translations> translate_all(const LinearModel& model, const std::vector<const RuleGraph*>& graphs,
                                         const std::vector<double>& weights, int pop_limit, double width,
                                         size_t count, bool explain_last) {
   if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1)
@@ -76,9 +77,9 @@ const Submodule submodule("decode", [](py::module_& module) {
         return rules;
       });
 
-  py::class_<Model>(module, "Model")
-      .def(py::init(&load), "table"_a, "lm"_a, "watched"_a)
-      .def_readonly("features", &Model::features)
+  py::class_<LinearModel>(module, "LinearModel")
+      .def(py::init(&load), "table"_a, "types"_a, "watched"_a)
+      .def_readonly("features", &LinearModel::features)
       .def("match", &match_all, "forests"_a, "marks"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
            "explain_last"_a, ReleaseGil());

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from f2s._native.decode import Model, RuleGraph, Translations
+from f2s._native.decode import LinearModel, RuleGraph, Translations
 from f2s.decode.marks import Marks, Watched, Watcher
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
@@ -58,7 +58,7 @@ class Decoder:
         self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
         self._watcher, table = watcher, load_rules(rules)
         watched = watcher(table.target_words().decode(errors="replace")) if watcher else ()
-        self._model = _load_model(table, lm, watched)
+        self._model = _load_model(table, lm, settings.features, watched)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
@@ -102,10 +102,13 @@ class Decoder:
         return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
 
 
-def _load_model(table: RuleTable, lm: Path, watched: Sequence[Watched]) -> Model:
+def _load_model(
+    table: RuleTable, lm: Path, further: Sequence[str], watched: Sequence[Watched]
+) -> LinearModel:
     with TemporaryDirectory() as folder:
         plain = lm
         if lm.suffix in COMPRESSED:
             adopt_lm(lm, plain := Path(folder) / "lm.bin")
+        types = [("lm", os.fsencode(plain)), *((name, b"") for name in ("parse", "unk", "rules", *further))]
         with located(lm):
-            return Model(table, os.fsencode(plain), watched)
+            return LinearModel(table, types, watched)

@@ -21,12 +21,12 @@ struct Yield {
 
 class KBest {
  public:
-  KBest(const RuleGraph& graph, const Model& model, const Chart& chart)
+  KBest(const RuleGraph& graph, Options& options, const Chart& chart)
       : graph_(graph),
-        table_(*model.table),
+        options_(options),
+        table_(*options.model.table),
         chart_(chart),
-        width_(model.features.size()),
-        word_feature_(model.word_feature),
+        width_(options.weights.size()),
         lists_(chart.items.size()) {}
 
   Translations best(size_t count, bool explain_last) {
@@ -112,33 +112,42 @@ class KBest {
     const auto [entry, is_new] = symbols_.try_emplace(&step);
     std::vector<uint32_t>& symbols = entry->second;
     if (!is_new) return symbols;
-    if (!step.edge || step.edge->kind == RuleGraph::kGlue) {
-      for (int i = 0; i < step.arity(); ++i) symbols.push_back(target::variable(i));
-    } else if (step.edge->kind == RuleGraph::kCopy) {
-      for (const std::string& word : node_of(item).outputs[step.option->rule])
-        symbols.push_back(out_.words.add(word));
-    } else {
-      for (uint32_t symbol : table_.target(step.option->rule, step.arity()))
-        symbols.push_back(target::is_variable(symbol) ? symbol
-                                                      : out_.words.add(table_.names.target_words[symbol]));
-    }
+    const std::optional<Place> place = place_of(step, item);
+    const Use use = options_.use(place ? &*place : nullptr, step.option->rule);
+    for (uint32_t symbol : use.symbols)
+      symbols.push_back(target::is_variable(symbol) ? symbol : out_.words.add(use.word(symbol)));
     return symbols;
+  }
+
+  // What the step itself adds to each feature.
+  const std::vector<float>& values(const Chart::Step& step, uint32_t item) {
+    const auto [entry, is_new] = values_.try_emplace(&step, width_);
+    std::vector<float>& values = entry->second;
+    if (!is_new) return values;
+    const LinearModel& model = options_.model;
+    const std::optional<Place> place = place_of(step, item);
+    const Use use = options_.use(place ? &*place : nullptr, step.option->rule);
+    Tally tally{nullptr, values.data()};
+    Notes notes;
+    model.each(tally, [&](const Feature& feature) {
+      feature.on_use(use, tally, notes);
+      if (place) feature.on_edge(*place, tally), feature.in_context(*place, use, tally);
+    });
+    std::vector<char> state(model.state_size);
+    chart_.join(model, step, state.data(),
+                [&](const LinearModel::Part& part, float value) { values[part.first] += value; });
+    return values;
+  }
+
+  std::optional<Place> place_of(const Chart::Step& step, uint32_t item) const {
+    return step.edge ? std::optional(Place{graph_, node_of(item), *step.edge}) : std::nullopt;
   }
 
   void write(uint32_t item, uint32_t rank, double* features) {
     const Derivation& derivation = lists_[item]->found[rank];
     const Chart::Step& step = *derivation.step;
-    features[kLm] += step.option->lm + step.lm;
-    features[kLmUnknown] += step.option->lm_unknown;
-    if (step.edge) {
-      features[kParse] += step.edge->parse;
-      features[kGlued] += step.edge->kind == RuleGraph::kGlue;
-      if (node_of(item).counted && word_feature_ >= 0) features[word_feature_] += symbols(step, item).size();
-      if (step.edge->kind == RuleGraph::kRules) {
-        const auto values = table_.features(step.option->rule);
-        for (size_t i = kFirstRuleFeature; i < width_; ++i) features[i] += values[i - kFirstRuleFeature];
-      }
-    }
+    const std::vector<float>& own = values(step, item);
+    for (size_t i = 0; i < width_; ++i) features[i] += own[i];
     for (uint32_t symbol : symbols(step, item)) {
       const uint32_t i = target::variable_index(symbol);
       if (target::is_variable(symbol))
@@ -197,12 +206,13 @@ class KBest {
   const RuleGraph::Node& node_of(uint32_t item) const { return graph_.nodes[chart_.items[item].node]; }
 
   const RuleGraph& graph_;
+  Options& options_;
   const RuleTable& table_;
   const Chart& chart_;
   const size_t width_;
-  const int word_feature_;
   std::vector<std::unique_ptr<List>> lists_;
   std::unordered_map<const Chart::Step*, std::vector<uint32_t>> symbols_;
+  std::unordered_map<const Chart::Step*, std::vector<float>> values_;
   Translations out_;
 };
 
@@ -213,7 +223,7 @@ Translations translate(const RuleGraph& graph, Options& options, Chart& chart, c
   if (graph.nodes.empty()) return {{}, {}, {0, 0}, std::vector<double>(options.weights.size()), {0}, {}};
   options.start(graph);
   search(graph, options, beam, chart);
-  return KBest(graph, options.model, chart).best(count, explain_last);
+  return KBest(graph, options, chart).best(count, explain_last);
 }
 
 }  // namespace f2s

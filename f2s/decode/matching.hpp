@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "f2s/decode/guard.hpp"
-#include "f2s/syntax/forest.hpp"
+#include "f2s/syntax/forests/forest.hpp"
 
 namespace f2s {
 

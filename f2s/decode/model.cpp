@@ -2,10 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
+
+#include "f2s/native/error.hpp"
 
 namespace f2s {
 namespace {
+
+std::map<std::string, FeatureType::Make>& feature_types() {
+  static std::map<std::string, FeatureType::Make> types;
+  return types;
+}
 
 void best_first(std::vector<Option>& options) {
   std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
@@ -13,104 +20,112 @@ void best_first(std::vector<Option>& options) {
 
 }  // namespace
 
-Model::Model(std::shared_ptr<const RuleTable> rules, const std::string& lm_path,
-             const std::vector<Guard::Watched>& watched)
-    : table(std::move(rules)),
-      guard(*table, watched),
-      lm(LmScorer::load(lm_path)),
-      features{"lm", "lmunk", "parse", "unk"} {
-  const TableNames& names = table->names;
-  for (uint32_t word = 0; word < names.target_words.size(); ++word)
-    lm_words.push_back(lm->index(names.target_words[word]));
-  for (uint32_t id = 0; id < names.features.size(); ++id) features.push_back(names.features[id]);
-  if (const uint32_t id = names.features.find("w"); id != Vocabulary::kMissing)
-    word_feature = kFirstRuleFeature + id;
+FeatureType::FeatureType(const char* name, Make make) { feature_types()[name] = make; }
+
+LinearModel::LinearModel(std::shared_ptr<const RuleTable> rules,
+                         const std::vector<std::pair<std::string, std::string>>& types,
+                         const std::vector<Guard::Watched>& watched)
+    : table(std::move(rules)), guard(*table, watched) {
+  for (const auto& [name, argument] : types) {
+    if (!feature_types().count(name)) throw UserError("this f2s has no decoder feature " + name);
+    const std::shared_ptr<const Feature> feature(feature_types().at(name)(*table, argument));
+    parts.push_back({feature, features.size(), state_size});
+    if (feature->state_size) stateful.push_back(parts.back());
+    features.insert(features.end(), feature->names.begin(), feature->names.end());
+    state_size += padded(feature->state_size);
+    reads_context |= feature->reads_context;
+  }
 }
 
-Options::Options(const Model& model, std::vector<double> vector) : model(model), weights(std::move(vector)) {
-  unit = std::abs(weights[kLm]);
+Options::Options(const LinearModel& model, std::vector<double> vector)
+    : model(model), weights(std::move(vector)) {
+  unit = std::abs(weights.at(0));
   if (unit == 0)
     for (const double weight : weights) unit = std::max<float>(unit, std::abs(weight));
   unit = std::min(unit, kMostScore);
-  const LmScorer& lm = *model.lm;
-  sentence_ = {0,
-               float(weights[kLm] * lm.end_score),
-               lm.end_score,
-               0,
-               {{-1, lm.begin_state}, {0, {}}, {-1, lm.end_state}}};
-  const uint32_t variables[] = {target::variable(0), target::variable(1)};
-  for (size_t arity : {1, 2}) glue_[arity - 1] = scored(0, {variables, arity}, weights[kGlued]);
+  sentence_ = scored(nullptr, 0);
 }
 
-Span<Option> Options::of(const RuleGraph& graph, const RuleGraph::Edge& edge, const RuleGraph::Node& head) {
-  if (edge.kind == RuleGraph::kGlue) return {&glue_[edge.arity - 1], 1};
+void Options::start(const RuleGraph& graph) {
+  constexpr size_t kMostHeld = 100'000;
+  own_.clear();
+  allowed_.assign(graph.bans.size(), {});
+  if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
+}
+
+Span<Option> Options::of(const Place& place) {
+  const Span<Option> shared = without_context(place);
+  if (!model.reads_context) return shared;
+  std::vector<Option>& options = own_.emplace_back(shared.begin(), shared.end());
+  for (Option& option : options) {
+    Tally tally{weights.data()};
+    const Use own = use(&place, option.rule);
+    model.each(tally, [&](const Feature& feature) { feature.in_context(place, own, tally); });
+    option.score += tally.score;
+  }
+  best_first(options);
+  return options;
+}
+
+Span<Option> Options::without_context(const Place& place) {
+  const RuleGraph::Edge& edge = place.edge;
+  if (edge.kind == RuleGraph::kGlue) {
+    std::vector<Option>& options = glue_[edge.arity - 1];
+    if (options.empty()) options.push_back(scored(&place, 0));
+    return options;
+  }
   if (edge.kind == RuleGraph::kCopy) {
-    std::vector<Option>& options = copies_.emplace_back();
-    for (const Words& output : head.outputs) {
-      std::vector<uint32_t> symbols;
-      for (const std::string& word : output) symbols.push_back(model.lm->index(word));
-      const double reward = head.counted && model.word_feature >= 0 ? weights[model.word_feature] : 0;
-      options.push_back(scored(options.size(), symbols, float(reward * output.size())));
-    }
+    std::vector<Option>& options = own_.emplace_back();
+    while (options.size() < place.head.outputs.size()) options.push_back(scored(&place, options.size()));
     best_first(options);
     return options;
   }
-  if (edge.ban < 0) return of_rules(edge);
+  if (edge.ban < 0) return of_rules(place);
   std::vector<Option>& options = allowed_[edge.ban];
   if (options.empty()) {
     const uint32_t first = model.table->rules(edge.source).begin;
-    for (const Option& option : of_rules(edge))
-      if (!graph.bans[edge.ban][option.rule - first]) options.push_back(option);
+    for (const Option& option : of_rules(place))
+      if (!place.graph.bans[edge.ban][option.rule - first]) options.push_back(option);
   }
   return options;
 }
 
-Span<Option> Options::of_rules(const RuleGraph::Edge& edge) {
-  const uint32_t id = keys_.add(pack(edge.arity, edge.source.bits));
+Span<Option> Options::of_rules(const Place& place) {
+  const uint32_t id = keys_.add(pack(place.edge.arity, place.edge.source.bits));
   if (id < cached_.size()) return cached_[id];
 
   std::vector<Option>& options = cached_.emplace_back();
-  const auto [begin, end] = model.table->rules(edge.source);
+  const auto [begin, end] = model.table->rules(place.edge.source);
   options.reserve(end - begin);
-  std::vector<uint32_t> symbols;
-  for (uint32_t rule = begin; rule < end; ++rule) {
-    symbols.clear();
-    for (uint32_t symbol : model.table->target(rule, edge.arity))
-      symbols.push_back(target::is_variable(symbol) ? symbol : model.lm_words[symbol]);
-    const auto values = model.table->features(rule);
-    const float score =
-        std::inner_product(weights.begin() + kFirstRuleFeature, weights.end(), values.begin(), 0.0);
-    model.table->require(std::isfinite(score));
-    options.push_back(scored(rule, symbols, score));
-  }
+  for (uint32_t rule = begin; rule < end; ++rule) options.push_back(scored(&place, rule));
   best_first(options);
   held_ += options.size();
   return options;
 }
 
-// `symbols` are variables and the language model's words.
-Option Options::scored(uint32_t rule, Span<uint32_t> symbols, double score) const {
-  Option option{rule};
-  for (const uint32_t* at = symbols.begin(); at != symbols.end();) {
-    if (target::is_variable(*at)) {
-      option.pieces.push_back({int(target::variable_index(*at++)), {}});
-    } else {
-      const uint32_t* end = std::find_if(at, symbols.end(), target::is_variable);
-      option.lm +=
-          model.lm->score({at, size_t(end - at)}, option.pieces.emplace_back(Option::Piece{-1, {}}).run);
-      option.lm_unknown += std::count(at, end, LmScorer::kUnknown);
-      at = end;
-    }
-  }
-  option.score = score + weights[kLm] * option.lm + weights[kLmUnknown] * option.lm_unknown;
-  return option;
+Use Options::use(const Place* place, uint32_t rule) {
+  static const uint32_t kVariables[] = {target::variable(0), target::variable(1)};
+  const RuleTable& table = *model.table;
+  if (!place) return {table, Use::kSentence, 0, {kVariables, 1}};
+  if (place->edge.kind == RuleGraph::kGlue) return {table, Use::kGlue, 0, {kVariables, place->edge.arity}};
+  if (place->edge.kind == RuleGraph::kRules)
+    return {table, Use::kRule, rule, table.target(rule, place->edge.arity)};
+  const Words& words = place->head.outputs[rule];
+  symbols_.resize(words.size());
+  std::iota(symbols_.begin(), symbols_.end(), 0);
+  return {table, Use::kCopy, 0, symbols_, &words, place->head.counted};
 }
 
-void Options::start(const RuleGraph& graph) {
-  constexpr size_t kMostHeld = 100'000;
-  copies_.clear();
-  allowed_.assign(graph.bans.size(), {});
-  if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
+Option Options::scored(const Place* place, uint32_t rule) {
+  Tally tally{weights.data()};
+  const Use own = use(place, rule);
+  notes_.bytes.clear();
+  model.each(tally, [&](const Feature& feature) { feature.on_use(own, tally, notes_); });
+  Option option{rule, float(tally.score), {}, notes_};
+  uint8_t* next = option.order.data();
+  for (const uint32_t symbol : own.symbols)
+    if (target::is_variable(symbol)) *next++ = target::variable_index(symbol);
+  return option;
 }
 
 }  // namespace f2s

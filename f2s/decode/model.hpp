@@ -1,4 +1,4 @@
-// The linear model: rules, a language model and weights, and the options that they give each edge.
+// The linear model: rules, features and weights, and the options that they give each edge.
 #pragma once
 
 #include <deque>
@@ -6,68 +6,79 @@
 #include <string>
 #include <vector>
 
-#include "f2s/decode/matching.hpp"
-#include "lm/scorer.hpp"
+#include "f2s/decode/feature.hpp"
 
 namespace f2s {
 
 constexpr float kMostScore = 1e30f;
 
-// A feature vector holds these, and then the rule table's features.
-enum Feature { kLm, kLmUnknown, kParse, kGlued, kFirstRuleFeature };
+struct LinearModel {
+  struct Part {
+    std::shared_ptr<const Feature> feature;
+    size_t first;   // Its first value, among all.
+    size_t offset;  // Its state, among all.
+  };
 
-struct Model {
-  Model(std::shared_ptr<const RuleTable> table, const std::string& lm_path,
-        const std::vector<Guard::Watched>& watched);
+  // `types` are features' names, each with its argument. The first one's weight sets the beam's scale.
+  LinearModel(std::shared_ptr<const RuleTable> table,
+              const std::vector<std::pair<std::string, std::string>>& types,
+              const std::vector<Guard::Watched>& watched);
+
+  // Calls visit(feature) for each, with the tally turned to its values.
+  template <class Visit>
+  void each(Tally& tally, Visit visit) const {
+    for (const Part& part : parts) tally.first = part.first, visit(*part.feature);
+  }
 
   std::shared_ptr<const RuleTable> table;
   Guard guard;
-  std::unique_ptr<LmScorer> lm;
-  std::vector<uint32_t> lm_words;  // The language model's number for each target word.
+  std::vector<Part> parts, stateful;
   std::vector<std::string> features;
-  int word_feature = -1;  // The place of w, if the table has it.
+  size_t state_size = 0;
+  bool reads_context = false;
 };
 
-// One way to translate an edge: variables, and runs of words that the language model has already scored.
+// A use of an edge, scored as far as it can be without its variables.
 struct Option {
-  struct Piece {
-    int variable;  // Or -1, for a run.
-    LmState run;
-  };
-
   uint32_t rule;  // In the table or, for an edge of kind kCopy, among the word's outputs.
-  float score = 0, lm = 0;
-  uint32_t lm_unknown = 0;
-  std::vector<Piece> pieces;
+  float score;
+  std::array<uint8_t, kMaxVariables> order;  // Of its variables, in the target.
+  Notes notes;
 };
 
 // Works out options when first asked, and keeps them from sentence to sentence. One thread uses one.
 class Options {
  public:
-  Options(const Model& model, std::vector<double> weights);
+  Options(const LinearModel& model, std::vector<double> weights);
 
-  // Best first. They stay valid until start().
-  Span<Option> of(const RuleGraph& graph, const RuleGraph::Edge& edge, const RuleGraph::Node& head);
-  // The option that puts sentence boundaries around one variable.
-  const Option& sentence() const { return sentence_; }
   // Call it before each sentence. It also bounds what is held.
   void start(const RuleGraph& graph);
+  // Best first. They stay valid until start().
+  Span<Option> of(const Place& place);
+  // The option that puts sentence boundaries around one variable.
+  const Option& sentence() const { return sentence_; }
+  // What an option stands for. With no place, it is the sentence's. It stays valid until the next call.
+  Use use(const Place* place, uint32_t rule);
 
-  const Model& model;
+  const LinearModel& model;
   const std::vector<double> weights;
   // The score of a power of ten in the language model, so that search follows the scale of the weights.
   float unit;
 
  private:
-  Span<Option> of_rules(const RuleGraph::Edge& edge);
-  Option scored(uint32_t rule, Span<uint32_t> symbols, double score) const;
+  Span<Option> without_context(const Place& place);
+  Span<Option> of_rules(const Place& place);
+  Option scored(const Place* place, uint32_t rule);
 
-  Option sentence_, glue_[2];
-  std::deque<std::vector<Option>> copies_;
+  Option sentence_;
+  std::vector<Option> glue_[2];
+  std::deque<std::vector<Option>> own_;       // Those that serve one edge of the sentence.
   std::vector<std::vector<Option>> allowed_;  // For each of the sentence's bans.
   KeyIndex keys_;
   std::vector<std::vector<Option>> cached_;
   size_t held_ = 0;
+  std::vector<uint32_t> symbols_;
+  Notes notes_;
 };
 
 }  // namespace f2s

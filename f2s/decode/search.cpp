@@ -15,22 +15,27 @@ constexpr int kFirstPassPops = 20;
 // first.
 constexpr float kResolution = 1.0f / 64, kHeadroom = 4;
 
-class Search {
+class CubePruning {
  public:
-  Search(const RuleGraph& graph, Options& options, Chart& chart)
+  CubePruning(const RuleGraph& graph, Options& options, Chart& chart)
       : chart_(chart),
         graph_(graph),
         options_(options),
-        lm_weight_(options.weights[kLm]),
+        model_(options.model),
+        weights_(options.weights.begin(), options.weights.end()),
         nodes_(graph.nodes.size()),
         edges_(graph.edges.size()) {
     for (const RuleGraph::Node& node : graph.nodes)
-      for (uint32_t e = node.first_edge; e < node.end_edge; ++e)
-        edges_[e].options = options.of(graph, graph.edges[e], node);
+      for (uint32_t e = node.first_edge; e < node.end_edge; ++e) {
+        const Place place{graph, node, graph.edges[e]};
+        Tally tally{options.weights.data()};
+        model_.each(tally, [&](const Feature& feature) { feature.on_edge(place, tally); });
+        edges_[e].options = options.of(place), edges_[e].score = tally.score;
+      }
   }
 
   void pass(int pop_limit) {
-    chart_.steps.clear(), chart_.items.clear();
+    chart_.steps.clear(), chart_.items.clear(), chart_.states.clear();
     for (size_t node = 0; node < nodes_.size(); ++node)
       if (nodes_[node].width >= 0) fill(node, pop_limit);
     finish();
@@ -59,21 +64,22 @@ class Search {
   };
   struct Edge {
     Span<Option> options;
+    double score;
     float best;
     bool live = true;
   };
   // A cell of an edge's cube, whose axes are its variables' items and then its options.
   struct Candidate {
     Chart::Step step;
-    LmState state;
-    int axis;  // The last one stepped along. Going on from there alone reaches each cell once.
+    uint32_t state;  // Where its states begin.
+    int axis;        // The last one stepped along. Going on from there alone reaches each cell once.
   };
 
   void fill(int node, int pop_limit) {
     check_interrupt();
     Node& head = nodes_[node];
     head.best = -INFINITY;
-    corners_.clear();
+    corners_.clear(), used_ = 0;
     for (uint32_t e = graph_.nodes[node].first_edge; e < graph_.nodes[node].end_edge; ++e) {
       if (!edges_[e].live) continue;
       const RuleGraph::Edge& edge = graph_.edges[e];
@@ -101,7 +107,7 @@ class Search {
       const Candidate popped = queue_.pop();
       if (!is_in_beam(popped)) continue;
       if (++pops % 4096 == 0) check_interrupt();
-      keep(popped, node, states.add(hash_value(popped.state)));
+      keep(popped, node, states.add(hash(popped)));
 
       const RuleGraph::Edge& edge = *popped.step.edge;
       for (int axis = popped.axis; axis <= edge.arity; ++axis) {
@@ -109,7 +115,7 @@ class Search {
         next.step = popped.step, next.axis = axis;
         if (axis < edge.arity ? ++next.step.items[axis] < nodes_[edge.tails[axis]].end_item
                               : ++next.step.option < state_of(edge).options.end())
-          weigh(next, head), push(next);
+          weigh(next, head), is_in_beam(next) ? push(next) : void(used_ = next.state);
       }
     }
     head.first_item = chart_.items.size();
@@ -119,8 +125,8 @@ class Search {
 
   void finish() {
     for (uint32_t item = nodes_.back().first_item; item < nodes_.back().end_item; ++item) {
-      Candidate whole{{nullptr, &options_.sentence(), 0, 0, {item}}};
-      score(whole.step, whole.state);
+      Candidate whole{{nullptr, &options_.sentence(), 0, {item}}};
+      score(whole);
       keep(whole, nodes_.size() - 1, 0);
     }
     publish();
@@ -129,34 +135,37 @@ class Search {
   Edge& state_of(const RuleGraph::Edge& edge) { return edges_[&edge - graph_.edges.data()]; }
 
   void weigh(Candidate& candidate, Node& head) {
-    score(candidate.step, candidate.state);
+    score(candidate);
     for (float* best : {&head.best, &state_of(*candidate.step.edge).best})
       *best = std::max(*best, candidate.step.score);
   }
 
-  void score(Chart::Step& step, LmState& state) {
-    const LmState* runs[2 * kMaxVariables + 1];
-    size_t count = 0;
-    float score = step.option->score + (step.edge ? options_.weights[kParse] * step.edge->parse : 0);
-    for (const Option::Piece& piece : step.option->pieces) {
-      if (piece.variable < 0) {
-        runs[count++] = &piece.run;
-      } else {
-        const Chart::Item& item = chart_.items[step.items[piece.variable]];
-        runs[count++] = &item.state;
-        score += item.score;
-      }
-    }
-    step.lm = options_.model.lm->join({runs, count}, state);
-    score += lm_weight_ * step.lm;
+  uint64_t hash(const Candidate& candidate) const {
+    uint64_t all = 0;
+    for (const LinearModel::Part& part : model_.stateful)
+      all = mix(all) + part.feature->hash(states_.data() + candidate.state + part.offset);
+    return all;
+  }
+
+  void score(Candidate& candidate) {
+    Chart::Step& step = candidate.step;
+    candidate.state = used_;
+    if ((used_ += model_.state_size) > states_.size()) states_.resize(2 * used_);
+    float score = step.option->score + (step.edge ? state_of(*step.edge).score : 0);
+    for (int i = 0; i < step.arity(); ++i) score += chart_.items[step.items[step.option->order[i]]].score;
+    chart_.join(model_, step, states_.data() + candidate.state,
+                [&](const LinearModel::Part& part, float value) { score += weights_[part.first] * value; });
     // An ARPA file may hold -inf, and weights may overflow. Search needs scores that it can subtract.
     step.score = score > -kMostScore ? std::min(score, kMostScore) : -kMostScore;
   }
 
   // Adds the step to the node's item with this number, which may be the next new one.
   void keep(const Candidate& candidate, int node, uint32_t number) {
-    if (number == fresh_.size())
-      fresh_.push_back({candidate.state, candidate.step.score, node, Chart::kNone});
+    if (number == fresh_.size()) {
+      fresh_.push_back({chart_.states.size(), candidate.step.score, node, Chart::kNone});
+      const char* state = states_.data() + candidate.state;
+      chart_.states.insert(chart_.states.end(), state, state + model_.state_size);
+    }
     Chart::Item& item = fresh_[number];
     item.score = std::max(item.score, candidate.step.score);
     chart_.steps.emplace_back(candidate.step).next = item.first_step;
@@ -175,7 +184,10 @@ class Search {
   Chart& chart_;
   const RuleGraph& graph_;
   Options& options_;
-  const float lm_weight_;
+  const LinearModel& model_;
+  const std::vector<float> weights_;
+  std::vector<char> states_;  // Of the node's candidates.
+  size_t used_ = 0;
   std::vector<Node> nodes_;
   std::vector<Edge> edges_;
   std::vector<Candidate> corners_;
@@ -187,7 +199,7 @@ class Search {
 }  // namespace
 
 void search(const RuleGraph& graph, Options& options, const Beam& beam, Chart& chart) {
-  Search search(graph, options, chart);
+  CubePruning search(graph, options, chart);
   search.pass(std::min(kFirstPassPops, beam.pop_limit));
   search.narrow(beam.width * options.unit);
   search.pass(beam.pop_limit);

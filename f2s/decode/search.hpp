@@ -23,15 +23,14 @@ struct Chart {
     const RuleGraph::Edge* edge;  // Null in the last step, which adds the sentence boundaries.
     const Option* option;
     float score;  // Of the best derivation that ends with this step.
-    float lm;     // What joining the pieces added.
     std::array<uint32_t, kMaxVariables> items;
     uint32_t next;  // Another step that gives the same item, or kNone.
 
     int arity() const { return edge ? edge->arity : 1; }
   };
-  // The translations of a node that the language model cannot tell apart from outside.
+  // The translations of a node that no feature can tell apart from outside.
   struct Item {
-    LmState state;
+    size_t state;  // Where its states begin.
     float score;
     int node;
     uint32_t first_step;
@@ -40,6 +39,17 @@ struct Chart {
 
   std::vector<Step> steps;
   std::vector<Item> items;  // The last is the whole sentence.
+  std::vector<char> states;
+
+  // Has each feature with a state join the step's items. Calls add(part, value) for each.
+  template <class Add>
+  void join(const LinearModel& model, const Step& step, char* joined, Add add) const {
+    const char* variables[kMaxVariables];
+    for (int i = 0; i < step.arity(); ++i) variables[i] = states.data() + items[step.items[i]].state;
+    const char* notes = step.option->notes.bytes.data();
+    for (const LinearModel::Part& part : model.stateful)
+      add(part, part.feature->join(notes, {variables, joined, part.offset}));
+  }
 };
 
 // The graph must have nodes. The chart, whose memory is reused, then points into the graph and the options.

@@ -1,8 +1,8 @@
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from f2s.settings import Settings
+from f2s.settings import AT_COMMAS, Settings
 
 NBestFormat = Literal["travatar", "moses"]
 
@@ -15,6 +15,8 @@ class SearchSettings(Settings):
     """The most hypotheses that are tried at a node."""
     beam: float = Field(default=6.0, ge=0)
     """How far a derivation may fall below the best, in powers of ten of the language model's probability."""
+    features: Annotated[tuple[str, ...], AT_COMMAS] = ()
+    """The names of further features of the decoder."""
 
     def narrowed(self) -> Self:
         """The search for tuning, which decodes many times over."""

@@ -14,8 +14,9 @@ import regex
 from f2s.align.screening import Pair, Stretch, Text, screen
 from f2s.errors import UserError
 from f2s.experiment.corpus import DataSettings
-from f2s.text.languages import is_other_language
+from f2s.languages import language
 from f2s.text.lines import open_output, split_tokens
+from f2s.text.scripts import is_other_script
 from f2s.text.tables import as_text
 from f2s.workers import Workers
 
@@ -71,9 +72,10 @@ class Lines:
 def clean(corpora: Sequence[Lines], dev: Lines | None, languages: tuple[str, str], workers: Workers) -> None:
     """Change the verdicts on junk. Refuse a corpus that has slipped, where the user can mend more than we."""
     corpora = [corpus for corpus in corpora if corpus.kind != "dictionary"]
+    scripts = [language(code).script for code in languages]
     for corpus in corpora:
         corpus.leave_out(COPY, (_is_copy(*pair) for pair in corpus.read()))
-        corpus.leave_out(LANGUAGE, (any(map(is_other_language, pair, languages)) for pair in corpus.read()))
+        corpus.leave_out(LANGUAGE, (any(map(is_other_script, pair, scripts)) for pair in corpus.read()))
         for side in (1,) if corpus.kind == "text" else (0, 1):
             corpus.leave_out(REPEATED, _floods(pair[side] for pair in corpus.read()))
 

@@ -8,22 +8,22 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ModelWrapValidatorHandler, model_validator
+from pydantic import Field, model_validator
 
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.experiment.corpus import KINDS, CorpusSettings, DataSettings, HeldOutSettings
+from f2s.languages import Code
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
 from f2s.rules.settings import RuleSettings
-from f2s.settings import Settings
+from f2s.settings import Settings, WithPresets, assigned
 from f2s.syntax.settings import ParseSettings
 from f2s.text.lines import read_lines, write_lines
-from f2s.translate.model import Language
 from f2s.tune.settings import TuneSettings
 from f2s.unknown.settings import UnknownSettings
 
@@ -33,13 +33,6 @@ _PATHS = {"train", "dev", "test", "tests", "given", "out", "grammar", "aligner_m
 SAVED = "work/config.json"
 """Where an experiment's folder keeps the settings of its last run."""
 
-BEST: dict[str, dict[str, Any]] = {
-    "parse": {"forest_size": 12},
-    "search": {"pop_limit": 10_000},
-    "tune": {"tolerance": 0},
-    "rerank": {"preset": "best"},
-}
-"""The defaults that the preset `best` changes."""
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
 
@@ -59,10 +52,19 @@ class GivenSettings(Settings):
         return [path for _, path in self if path]
 
 
-class Config(Settings):
-    src: Language
+class Config(WithPresets):
+    PRESETS: ClassVar = {
+        "best": {
+            "parse": {"forest_size": 12},
+            "search": {"pop_limit": 10_000},
+            "tune": {"tolerance": 0},
+            "rerank": {"preset": "best"},
+        }
+    }
+
+    src: Code
     """en, ja or zh."""
-    trg: Language
+    trg: Code
     train: Path | None = None
     """A corpus is a prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
     dev: HeldOutSettings
@@ -122,16 +124,6 @@ class Config(Settings):
         values = self.model_dump(exclude_unset=True)
         write_lines(path, [json.dumps(values, indent=2, default=os.path.abspath)])
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        config = validate(values)
-        if config.preset == "default":
-            return config
-        return config.model_copy(
-            update={name: getattr(config, name).with_defaults(ours) for name, ours in BEST.items()}
-        )
-
     @model_validator(mode="after")
     def _has_two_languages(self) -> Self:
         if self.src == self.trg:
@@ -145,24 +137,13 @@ def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iter
     An empty value brings back the default. In place of a TOML file, `path` may be an experiment's folder.
     """
     values = {**((_read_saved if path.is_dir() else _read_toml)(path) if path else {}), **options}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        *sections, name = key.strip().split(".")
-        table: Any = values
-        for section in sections:
-            if (
-                isinstance(table, dict)
-                and section in ("dev", "test")
-                and isinstance(table.get(section), str | Path)
-            ):
-                table[section] = {"pairs": table[section]}
-            table = table.setdefault(section, {}) if isinstance(table, dict) else None
-        if not equals or not isinstance(table, dict):
-            raise UserError(f"expected --set SECTION.KEY=VALUE, such as lm.order=5, but found {assignment!r}")
-        table[name] = text.strip()
-        if not table[name]:
-            del table[name]
-    return Config.from_user(values)
+    assignments = list(assignments)
+    for name in "dev", "test":  # A prefix is short for a table.
+        if isinstance(values.get(name), str | Path) and any(
+            one.strip().startswith(f"{name}.") for one in assignments
+        ):
+            values[name] = {"pairs": values[name]}
+    return Config.from_user(assigned(values, assignments, "lm.order=5"))
 
 
 def _read_saved(folder: Path) -> dict[str, Any]:

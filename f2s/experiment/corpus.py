@@ -1,7 +1,7 @@
 """The user's corpora: what each is for, and the checks that they pass before any work."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from f2s.errors import UserError
+from f2s.languages import check_script
 from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.text.dictionaries import read_dictionary
-from f2s.text.languages import check_script
 from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
 
 Use = Literal["rules", "lm", "neural", "lookup"]
@@ -116,6 +116,9 @@ class Corpus:
             if not settings.dictionary:
                 check_script(sample, languages[side], name)
 
+    def description(self) -> object:
+        return [self.files, self.kind, self.use, self.limit, self.encoding]
+
     def pairs(self) -> Iterator[tuple[str, str]]:
         if self.kind == "dictionary":
             return islice(read_dictionary(self.path, *self.languages, self.encoding), self.limit)
@@ -148,6 +151,9 @@ class HeldOut:
         self.texts = [*self.corpus.files, *settings.references]
         self.files = [*self.texts, *filter(None, [self.parses])]
 
+    def description(self) -> object:
+        return [self.files, self.corpus.encoding, self.format]
+
     def references(self) -> list[list[str]]:
         return [list(one.lines(1)) for one in (self.corpus, *self.further)]
 
@@ -164,7 +170,7 @@ def _find_side(prefix: Path, lang: str) -> Path:
     return found[0]
 
 
-def count_overlap(training: list[Corpus], other: Corpus) -> int:
+def count_overlap(training: Sequence[Corpus], other: Corpus) -> int:
     """How many of the other corpus's source sentences also occur in training."""
     counts = Counter(filter(None, map(str.strip, other.lines(0))))
     return sum(counts.pop(line.strip(), 0) for corpus in training for line in corpus.lines(0))

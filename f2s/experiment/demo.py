@@ -8,8 +8,8 @@ from pathlib import Path
 import regex
 
 from f2s.errors import UserError
-from f2s.text.languages import CJK
 from f2s.text.lines import write_lines
+from f2s.text.scripts import CJK
 
 RERANK = {
     "models": "lm,forward",

@@ -8,10 +8,14 @@ from typing import TypeVar
 from f2s.align.links import check_range, format_links, read_links
 from f2s.errors import UserError, located
 from f2s.experiment.cleaning import BY_LENGTH, KEPT
-from f2s.rules.table import BINARY_SUFFIX, load_rules, rule_lines
+from f2s.experiment.declaring import stage
+from f2s.experiment.reading import SourceFiles
+from f2s.experiment.tokens import Sides
+from f2s.lm import estimate
+from f2s.rules.table import BINARY_SUFFIX, convert_rules, load_rules, rule_lines
 from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
-from f2s.translate.source import TokenizedSource, fitted
+from f2s.translate.source import READING, fitted
 
 T = TypeVar("T")
 
@@ -29,6 +33,7 @@ def over_tokens(lines: Iterable[str], forests: Iterable[Forest], name: object) -
         yield fitted(forest, tokens)
 
 
+@stage("syntax", *READING)
 def adopt_parses(
     path: Path,
     format: ForestFormat,
@@ -36,21 +41,35 @@ def adopt_parses(
     kept: Path,
     output: Path,
     written: ForestFormat,
-    source: TokenizedSource,
+    source: SourceFiles,
 ) -> dict[str, int]:
     """The parses may be over the tokeniser's tokens, or over those that `source` makes of them."""
     forests = _of_kept_lines(lambda: read_forests(path, format), path, kept)
-    respelt = (fitted(one, [word.text for word in source.words(one.words)]) for one in forests)
+    reader = source.load()
+    respelt = (fitted(one, [word.text for word in reader.words(one.words)]) for one in forests)
     checked = over_tokens(read_lines(tokens), respelt, f"{path}, against {tokens}")
     return {"fallbacks": write_forests(output, checked, written)}
 
 
-def adopt_links(path: Path, pairs: Iterable[tuple[str, str]], kept: Path, output: Path) -> None:
+@stage("lm")
+def adopt_lm(path: Path, output: Path) -> None:
+    estimate.adopt_lm(path, output)
+
+
+@stage("rules")
+def adopt_rules(path: Path, output: Path) -> dict[str, int]:
+    return {"rules": convert_rules(path, output)}
+
+
+@stage("align")
+def adopt_links(path: Path, train: Sides, kept: Path, output: Path, further: Path) -> None:
+    """It leaves the folder of `further` alignments empty."""
+
     def checked() -> Iterator[str]:
         rows = _of_kept_lines(lambda: enumerate(read_links(path), 1), path, kept)
-        for (number, links), pair in zip(rows, pairs, strict=True):
+        for (number, links), pair in zip(rows, train.read(), strict=True):
             with located(path, number):
-                check_range(links, *pair)
+                check_range(links, *map(split_tokens, pair))
             yield format_links(links)
 
     write_lines(output, checked())

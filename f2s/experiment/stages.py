@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from f2s.code import PACKAGES, digest_of_code
+from f2s.code import digest_of_code
 from f2s.experiment.cost import measuring
 from f2s.folders import Folder, Kind, checksum
 from f2s.text.lines import write_lines
@@ -18,21 +18,6 @@ logger = logging.getLogger(__name__)
 
 EXPERIMENT = Kind("an experiment", "f2s train", ".f2s-experiment")
 
-_READING = "meaning", "translate", "unknown"
-_DECODING = *_READING, "decode", "lm", "rules", "syntax", "tune"
-CODE = {
-    "tokenize": ("align", *_READING),
-    **dict.fromkeys(("parse", "forests"), ("syntax", *_READING)),
-    "parse-target": ("syntax",),
-    "align": ("align", "meaning", "syntax"),
-    "lm": ("lm",),
-    "extract": ("align", "rules", "syntax"),
-    "unknown": ("align", "rules", "unknown"),
-    "neural": ("rerank",),
-    "tune": _DECODING,
-    "rerank": (*_DECODING, "rerank"),
-}
-"""The subpackages that a stage runs besides this one. A stage that is not here may run any."""
 
 Record = dict[str, Any]
 """What a finished stage was made from, what it cost, and its result."""
@@ -51,16 +36,14 @@ class Stage:
     settings: Mapping[str, object]
     inputs: Sequence[Path]
     outputs: Sequence[Path]
+    packages: tuple[str, ...]
+    """Of f2s, whose code it runs."""
     editable: Mapping[Path, Callable[[Path], object]] = field(default_factory=dict)
     """The files that people edit by hand, each with a function that raises ValueError if it is damaged."""
 
     @property
     def record_path(self) -> Path:
         return self.folder.path / "work" / f"{self.name}.json"
-
-    @property
-    def packages(self) -> tuple[str, ...]:
-        return "experiment", *CODE.get(self.name, PACKAGES)
 
     def record(self) -> Record | None:
         try:

@@ -2,16 +2,18 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from f2s.code import PACKAGES
 from f2s.errors import UserError
 from f2s.experiment.config import Config
 from f2s.experiment.corpus import Corpus, HeldOut, count_overlap
+from f2s.experiment.declaring import stage
 from f2s.experiment.given import over_tokens
-from f2s.experiment.stages import Place
+from f2s.neural.settings import DeviceName
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import open_output, write_lines
@@ -39,43 +41,11 @@ def translations_in(details: Path) -> list[str]:
 class Test:
     """Making one checks the user's parses, if there are any."""
 
-    def __init__(self, name: str, held_out: HeldOut, config: Config, model: Path) -> None:
-        self.name, self.held_out, self._config, self._model = name, held_out, config, model
+    def __init__(self, name: str, held_out: HeldOut, config: Config) -> None:
+        self.name, self.held_out = name, held_out
         self.output, self.details = config.out / f"{name}.{config.trg}", config.out / "work" / f"{name}.jsonl"
         if held_out.parses:
-            deque(self._sources(), maxlen=0)
-
-    def run(self, training: list[Corpus], workers: Workers, place: Place) -> dict[str, Any]:
-        config, corpus = self._config, self.held_out.corpus
-        translator = Translator(Model.open(self._model), workers, device=config.rerank.device)
-        texts: dict[str, list[str]] = {}
-        counts = dict.fromkeys(("unknown_words", "removed_words", "fallbacks"), 0)
-        doubtful = []
-        translations = translator.stream(self._sources(), details=True)
-        with open_output(place(self.details)) as file:
-            for number, one in enumerate(progress(translations, f"Translating {self.name}", corpus.size), 1):
-                print(json_line(one), file=file)
-                for system, text in (one.choices | {"all": one.text}).items():
-                    texts.setdefault(system, []).append(text)
-                report_removals(number, one.removed, self.output)
-                counts["unknown_words"] += len(one.unknown)
-                counts["removed_words"] += len(one.removed)
-                counts["fallbacks"] += one.fallbacks
-                doubtful += [number] * bool(one.doubts)
-        write_lines(place(self.output), texts["all"])
-        references = self.held_out.references()
-        scores = {
-            key: asdict(score_corpus(texts[system], references, config.trg, config.tokenized))
-            for key, system in SYSTEMS.items()
-            if system in texts
-        }
-        return {
-            "scores": scores,
-            **counts,
-            "lines": corpus.size,
-            "doubtful_lines": doubtful,
-            "test_in_train": count_overlap(training, corpus),
-        }
+            deque(_sources(held_out, config.tokenized), maxlen=0)
 
     def check_whole(self, path: Path) -> None:
         """Tell an output that was cut short from one that was edited."""
@@ -85,11 +55,56 @@ class Test:
         if len(found := path.read_bytes()) < len(whole.encode()) and whole.encode().startswith(found):
             raise UserError(f"{path} is truncated")
 
-    def _sources(self) -> Iterator[str | Forest]:
-        config, held_out = self._config, self.held_out
-        lines = held_out.corpus.lines(0)
-        if not held_out.parses:
-            return lines
-        if not config.tokenized:
-            lines = map(" ".join, map(Tokenizer(config.src).tokenize, lines))
-        return over_tokens(lines, read_forests(held_out.parses, held_out.format), held_out.parses)
+
+@stage(*PACKAGES)
+def translate_test(
+    test: HeldOut,
+    corpora: Sequence[Corpus],
+    model: Path,
+    output: Path,
+    details: Path,
+    named: Path,
+    device: DeviceName,
+    workers: Workers,
+) -> dict[str, Any]:
+    """`named` is the output, as messages call it."""
+    translator = Translator(Model.open(model), workers, device=device)
+    corpus, manifest = test.corpus, translator.model.manifest
+    assert manifest
+    texts: dict[str, list[str]] = {}
+    counts = dict.fromkeys(("unknown_words", "removed_words", "fallbacks"), 0)
+    doubtful = []
+    translations = translator.stream(_sources(test, manifest.tokenized), details=True)
+    with open_output(details) as file:
+        for number, one in enumerate(progress(translations, f"Translating {named.stem}", corpus.size), 1):
+            print(json_line(one), file=file)
+            for system, text in (one.choices | {"all": one.text}).items():
+                texts.setdefault(system, []).append(text)
+            report_removals(number, one.removed, named)
+            counts["unknown_words"] += len(one.unknown)
+            counts["removed_words"] += len(one.removed)
+            counts["fallbacks"] += one.fallbacks
+            doubtful += [number] * bool(one.doubts)
+    write_lines(output, texts["all"])
+    references = test.references()
+    scores = {
+        key: asdict(score_corpus(texts[system], references, manifest.trg, manifest.tokenized))
+        for key, system in SYSTEMS.items()
+        if system in texts
+    }
+    return {
+        "scores": scores,
+        **counts,
+        "lines": corpus.size,
+        "doubtful_lines": doubtful,
+        "test_in_train": count_overlap(corpora, corpus),
+    }
+
+
+def _sources(test: HeldOut, tokenized: bool) -> Iterator[str | Forest]:
+    lines = test.corpus.lines(0)
+    if not test.parses:
+        return lines
+    if not tokenized:
+        lines = map(" ".join, map(Tokenizer(test.corpus.languages[0]).tokenize, lines))
+    return over_tokens(lines, read_forests(test.parses, test.format), test.parses)

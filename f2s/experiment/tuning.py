@@ -5,14 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Decoder
+from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
 from f2s.decode.nbest import NBestList, Weights
+from f2s.decode.settings import SearchSettings
+from f2s.experiment.declaring import stage
+from f2s.experiment.reading import DevText, SourceFiles, parsed_dev
+from f2s.neural.settings import DeviceName
 from f2s.progress import progress
-from f2s.text.lines import batched
-from f2s.translate.source import Piece
-from f2s.tune.loop import TuneResult, tune
+from f2s.rerank.settings import RerankSettings
+from f2s.syntax.settings import Binarisation
+from f2s.text.lines import batched, read_lines, split_tokens
+from f2s.translate.source import READING, Piece
+from f2s.tune import loop
+from f2s.tune.loop import TuneResult
 from f2s.tune.mert import normalise
 from f2s.tune.metrics import References
 from f2s.tune.settings import TuneSettings
@@ -61,7 +71,7 @@ def tune_decoder(
 ) -> TuneResult:
     decode = partial(DevDecoder(decoder, lines).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
-    result = tune(decode, references, start, settings, workers.threads)
+    result = loop.tune(decode, references, start, settings, workers.threads)
     words = sum(max(map(len, own)) for own in references)
     if words >= ENOUGH_WORDS:
         return result
@@ -73,3 +83,58 @@ def tune_decoder(
     )
     near = {name: value + share * (result.weights[name] - value) for name, value in normalise(start).items()}
     return replace(result, weights=normalise(near))
+
+
+class DevFiles(NamedTuple):
+    """All that decoding the dev set takes, but the weights."""
+
+    text: DevText | None
+    forests: Path
+    references: Sequence[Path]
+    source: SourceFiles
+    table: Path
+    lm: Path
+    binarize: Binarisation
+    search: SearchSettings
+
+    def load(
+        self, search: SearchSettings, size: int | None
+    ) -> tuple[Decoder, list[list[Piece]], Sequence[References]]:
+        source = self.source.load()
+        decoder = Decoder(self.table, self.lm, search, self.binarize, source.keeper.watched)
+        texts = [map(split_tokens, read_lines(path)) for path in self.references]
+        return decoder, parsed_dev(self.text, self.forests, source)[:size], [*zip(*texts, strict=True)][:size]
+
+
+_DECODING = *READING, "decode", "lm", "rules", "syntax", "tune"
+
+
+@stage(*_DECODING)
+def tune_weights(dev: DevFiles, output: Path, tune: TuneSettings, workers: Workers) -> TuneResult:
+    result = tune_decoder(*dev.load(dev.search.narrowed(), tune.sentences), INITIAL_WEIGHTS, tune, workers)
+    write_weights(output, result.weights)
+    return result
+
+
+@stage(*_DECODING, "neural", "rerank")
+def tune_reranker(
+    dev: DevFiles,
+    weights: Path,
+    networks: Path,
+    output: Path,
+    tune: TuneSettings,
+    rerank: RerankSettings,
+    device: DeviceName,
+    workers: Workers,
+) -> None:
+    from f2s.rerank.models import Models
+    from f2s.rerank.reranker import Reranker
+    from f2s.rerank.scorers import named_scorer
+
+    reranker = Reranker(Models(networks, device, workers.threads), list(map(named_scorer, rerank.scorers)))
+    reranker.nbest, reranker.shortlist = rerank.nbest, rerank.shortlist
+    (decoder, lines, references), values = dev.load(dev.search, tune.sentences), read_weights(weights)
+    lists = DevDecoder(decoder, lines).lists(workers, reranker.nbest, values)
+    sources = [[token for piece in line for token in piece.tokens] for line in lines]
+    reranker.tune(sources, lists, references, values, tune.metric)
+    reranker.save_weights(output)

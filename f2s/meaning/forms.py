@@ -1,11 +1,11 @@
 """What the readers of quantities share: forms that are patterns over a line, and numbers in digits."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from f2s.meaning.word import Kind, Quantity
+from f2s.meaning.word import Kind, Quantity, Spellings, digits
 
 DIGITS = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}|0|[1-9][0-9]{0,17})(?:\.[0-9]{1,9})?(?![0-9])"
 """These limits keep arithmetic exact. A longer number is copied."""
@@ -29,19 +29,6 @@ Action = Callable[[re.Match[str], Around], Reading | None]
 class Form(NamedTuple):
     pattern: re.Pattern[str]
     read: Action
-
-
-class Reader(Protocol):
-    forms: list[Form]
-    """The first that reads something at a token wins."""
-    numeral: re.Pattern[str]
-    """Matches a line that is one token of a quantity. Its numeral is in the group `firm` or `loose`."""
-
-    def starts(self, tokens: list[str]) -> list[int]:
-        """The places at which to try the forms."""
-
-    def may_split(self, read: str, token: str, rest: str) -> bool:
-        """Whether the text that was read may end inside a token, before `rest`."""
 
 
 def value_of(digits: str) -> Decimal:
@@ -69,3 +56,44 @@ def _literal(match: re.Match[str], _: Around) -> Reading:
 PAIR: tuple[str, Action] = r"[0-9][0-9.,:/]*[-‐‑–−－][0-9][0-9.,:/]*", _literal
 """A score or a range, which must not be turned round."""
 LITERAL: tuple[str, Action] = r"\+?[0-9]+(?:[-.,:/][0-9]+)*", _literal
+
+
+class Numerals:
+    """A language's way with quantities. By default it copies digits, and writes values in digits alone."""
+
+    forms: Sequence[Form] = tuple(Form(re.compile(pattern), read) for pattern, read in (PAIR, LITERAL))
+    """The first that reads something at a token wins."""
+    numeral = re.compile(f"^(?:(?P<loose>1|%)|(?P<firm>{DIGIT_TOKEN}))$", re.MULTILINE)
+    """Matches a line that is one token of a quantity. Its numeral is in the group `firm` or `loose`."""
+    scale_words: tuple[str, ...] = ()
+    counts_as_ordinal = False
+    """Whether an ordinal is a plain number, beside another word."""
+
+    def starts(self, tokens: list[str]) -> list[int]:
+        """The places at which to try the forms."""
+        return [at for at, token in enumerate(tokens) if token[0].isdigit()]
+
+    def may_split(self, read: str, token: str, rest: str) -> bool:
+        """Whether the text that was read may end inside a token, before `rest`."""
+        return False
+
+    def spellings(self, quantity: Quantity) -> Spellings:
+        """Of any kind but LITERAL, and with no currency. With none, the quantity is left to the rules."""
+        numbers = [digits(value, commas=False) for value in quantity.values]
+        if quantity.kind is Kind.DATE:
+            numbers = [number.zfill(2) for number in numbers if number != "0"]
+        text = ("/" if quantity.kind is Kind.FRACTION else "-").join(numbers)
+        is_plain = quantity.kind not in (Kind.SEVERAL, Kind.MONTHS, Kind.DISCOUNT) and not quantity.soft
+        return Spellings([text + "%" * (quantity.kind is Kind.PERCENT)] if is_plain else [], [])
+
+    def of_literal(self, typed: str) -> list[str]:
+        """Further spellings to offer."""
+        return []
+
+    def currency_words(self, symbol: str) -> list[str]:
+        """What may follow a number in place of a symbol before it."""
+        return []
+
+    def also_given(self, tokens: Sequence[str]) -> list[Decimal]:
+        """The numbers in a translation that reading it passes over."""
+        return []

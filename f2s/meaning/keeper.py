@@ -4,22 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from f2s.decode.marks import Hold, Mark, Marks, Topic, Watched
-from f2s.meaning.eras import first_years
-from f2s.meaning.negation import NEGATIONS, negations
+from f2s.languages import language
+from f2s.meaning.negation import negations
 from f2s.meaning.quantities import join_quantities, numeral_of, numerals_in, spellings
 from f2s.meaning.word import Quantity, Word, plain
-from f2s.meaning.write_english import SCALES
 from f2s.text.punctuation import unmarked
 from f2s.text.tokenizer import Tokenizer
 
 _NOT = "¬"
 """The form of every word that negates."""
-_SCALE_WORDS = "万", "億", "亿", "兆", *SCALES
 
 
 @dataclass(frozen=True)
@@ -31,10 +28,15 @@ class Keeper:
     quantities: bool = False
     negation: bool = False
 
+    @property
+    def _keeps_negation(self) -> bool:
+        """It takes the words of both languages."""
+        return self.negation and all(language(code).negation.usual for code in (self.src, self.trg))
+
     def watched(self, vocabulary: str) -> list[Watched]:
         found = []
-        if self.negation:
-            own = NEGATIONS[self.trg]
+        if self._keeps_negation:
+            own = language(self.trg).negation
             pattern = re.compile(f"^(?:(?P<plain>{own.plain}|{own.begins})|{own.implied})$", re.MULTILINE)
             found += [
                 Watched(match[0], _NOT, Topic.NEGATION if match["plain"] else Topic.NONE)
@@ -49,12 +51,12 @@ class Keeper:
 
     def marks(self, words: Sequence[Word]) -> Marks:
         marks = {}
-        if self.negation:
+        if self._keeps_negation:
             for at, is_needed in self._negations(words).items():
                 marks[at] = _negation_mark(self.trg, is_needed)
         for at, word in enumerate(words):
-            if word.quantity:
-                marks[at] = _quantity_mark(word.quantity, self.trg)
+            if word.quantity and (mark := _quantity_mark(word.quantity, self.trg)).outputs:
+                marks[at] = mark
             elif word.given:
                 marks[at] = Mark([word.given])
         return marks
@@ -64,7 +66,11 @@ class Keeper:
         fixed = {token for word in words if word.term for token in (word.term, *(word.given or ()))}
         tokens = [token for token in tokens if token not in fixed]
         found = list(self._doubtful_quantities(words, tokens)) if self.quantities else []
-        ours, theirs = (self._negations(words), negations(tokens, self.trg)) if self.negation else ({}, {})
+        ours, theirs = (
+            (self._negations(words), negations(tokens, language(self.trg).negation))
+            if self._keeps_negation
+            else ({}, {})
+        )
         if any(ours.values()) and not theirs:
             found.append("a negation is missing")
         elif any(theirs.values()) and not ours:
@@ -72,16 +78,13 @@ class Keeper:
         return found
 
     def _negations(self, words: Sequence[Word]) -> dict[int, bool]:
-        return negations(["_" if word.term else word.text for word in words], self.src)
+        return negations(["_" if word.term else word.text for word in words], language(self.src).negation)
 
     def _doubtful_quantities(self, words: Sequence[Word], tokens: Sequence[str]) -> Iterator[str]:
         written = [word for word in join_quantities(list(map(plain, tokens)), self.trg) if word.quantity]
         left = Counter(part for word in written if word.quantity for part in word.quantity.parts)
         text = f" {' '.join(numeral_of(token, self.trg) for token in tokens)} "
-        if self.trg == "ja" and "年" in tokens:  # The source may give a year by its era too.
-            left.update(
-                Decimal(year) for era, year in pairwise(tokens) if year.isdecimal() and era in first_years()
-            )
+        left.update(language(self.trg).numerals.also_given(tokens))
         for word in words:
             if not word.quantity:
                 continue
@@ -90,7 +93,11 @@ class Keeper:
             elif not any(f" {one} " in text for one in _unread_spellings(word.quantity, self.trg)):
                 yield f"{unmarked(word.text)} is missing"
         for word, after in pairwise(words):
-            if word.text[-1].isdigit() and not after.quantity and after.text.startswith(_SCALE_WORDS):
+            if (
+                word.text[-1].isdigit()
+                and not after.quantity
+                and after.text.startswith(language(self.src).numerals.scale_words)
+            ):
                 yield f"{unmarked(word.text)} {after.text} is not understood"
         source = "".join(word.text for word in words)
         for word in written:
@@ -128,7 +135,7 @@ def _unread_spellings(quantity: Quantity, lang: str) -> list[str]:
 
 @cache
 def _negation_mark(lang: str, is_needed: bool) -> Mark:
-    own = NEGATIONS[lang]
+    own = language(lang).negation
     forms = [[_NOT], *map(str.split, own.in_pieces)]
     if not is_needed:
         return Mark([], forms, Topic.NEGATION, Hold.OPTIONAL)

@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from f2s.meaning import write_cjk, write_english
-from f2s.meaning.forms import Around, Reader, Reading
+from f2s.languages import language
+from f2s.meaning.forms import Around, Reading
 from f2s.meaning.word import Kind, Quantity, Spellings, Word, digits
 from f2s.text.punctuation import MARKED, unmarked
 
@@ -30,7 +30,7 @@ def join_quantities(words: Sequence[Word], lang: str, is_known: Callable[[str], 
 
 def find_quantities(words: Sequence[Word], lang: str) -> Iterator[tuple[int, int, list[Word]]]:
     """Each span of words that has a quantity, with the words that would take its place."""
-    if starts := _reader(lang).starts([word.text for word in words]):
+    if starts := language(lang).numerals.starts([word.text for word in words]):
         line, end = _Line(words, lang), 0
         for begin in starts:
             if begin >= end and (found := line.read(begin)):
@@ -41,20 +41,20 @@ def find_quantities(words: Sequence[Word], lang: str) -> Iterator[tuple[int, int
 @lru_cache(maxsize=1 << 12)
 def spellings(quantity: Quantity, lang: str) -> Spellings:
     if quantity.kind is Kind.LITERAL:
-        years = write_cjk.year_span(quantity.typed) if lang != "en" else []
+        further = language(lang).numerals.of_literal(quantity.typed)
         return Spellings(
-            [quantity.typed, *years], [quantity.typed.replace("-", link) for link in "–－～:対比"]
+            [quantity.typed, *further], [quantity.typed.replace("-", link) for link in "–－～:対比"]
         )
     if symbol := quantity.currency:
         offered, accepted = spellings(replace(quantity, currency=""), lang)
-        named = [one + name for one in offered for name in write_cjk.CURRENCIES.get(lang, {}).get(symbol, ())]
-        return Spellings([*named, symbol + offered[0]], [symbol + one for one in accepted])
-    return write_english.spellings(quantity) if lang == "en" else write_cjk.spellings(quantity, lang)
+        named = [one + name for one in offered for name in language(lang).numerals.currency_words(symbol)]
+        return Spellings([*named, *(symbol + one for one in offered[:1])], [symbol + one for one in accepted])
+    return language(lang).numerals.spellings(quantity)
 
 
 def numeral_of(token: str, lang: str) -> str:
     """A token in lower case, and without any counter."""
-    match = _reader(lang).numeral.fullmatch(token)
+    match = language(lang).numerals.numeral.fullmatch(token)
     return (match["firm"] or match["loose"] if match else token).lower()
 
 
@@ -62,7 +62,7 @@ def numerals_in(vocabulary: str, lang: str) -> Iterator[tuple[str, str, bool]]:
     """Of words that are a line each: those that may be part of a quantity, each with its numeral alone, and
     whether it is as often an ordinary word.
     """
-    for match in _reader(lang).numeral.finditer(vocabulary):
+    for match in language(lang).numerals.numeral.finditer(vocabulary):
         yield match[0], (match["firm"] or match["loose"]).lower(), not match["firm"]
 
 
@@ -71,7 +71,7 @@ class _Line:
 
     def __init__(self, words: Sequence[Word], lang: str) -> None:
         self._words, self._lang = words, lang
-        self._reader = _reader(lang)
+        self._numerals = language(lang).numerals
         self._starts, self._ends, parts = list[int](), list[int](), list[str]()
         size, is_open = 0, False
         for word in words:
@@ -89,7 +89,7 @@ class _Line:
         """The words that take the place of a quantity which starts at this token, and the next token."""
         text, start = self._text, self._starts[at]
         before = text[max(start - _CONTEXT, 0) : start]
-        for pattern, read in self._reader.forms:
+        for pattern, read in self._numerals.forms:
             stop = start + _LONGEST
             while match := pattern.match(text, start, stop):
                 end = match.end()
@@ -97,7 +97,7 @@ class _Line:
                 rest = text[end : self._ends[last]]
                 fits = not rest or (
                     end > self._starts[last]
-                    and self._reader.may_split(match[0], self._words[last].text, rest)
+                    and self._numerals.may_split(match[0], self._words[last].text, rest)
                 )
                 if fits and (reading := read(match, Around(before, text[end : end + _CONTEXT]))):
                     return self._as_words(reading, match[0], at, last) + [Word(rest)] * bool(rest), last + 1
@@ -126,7 +126,7 @@ class _Line:
         if quantity.currency:
             return quantity.currency + self._spell(replace(quantity, currency=""))
         is_whole = len(quantity.values) == 1 and quantity.kind in (Kind.NUMBER, Kind.LABEL)
-        if is_whole or (self._lang != "en" and quantity.kind is Kind.ORDINAL):
+        if is_whole or (self._numerals.counts_as_ordinal and quantity.kind is Kind.ORDINAL):
             return quantity.typed or digits(quantity.values[0])
         is_range = quantity.kind is Kind.NUMBER
         return spellings(quantity, self._lang).offered[-is_range].replace(" ", "\xa0")
@@ -136,13 +136,6 @@ class _Line:
 def _spacing(token: str, lang: str) -> tuple[str, bool, bool]:
     """A token's text, and whether it may have a space on its left and on its right."""
     text, left, right = MARKED.get(token, (unmarked(token), False, False))
-    if lang == "en":
+    if language(lang).spaced:
         return text, not left, not right
     return text, not left and text[0].isascii() and text != "%", not right and text[-1].isascii()
-
-
-@cache
-def _reader(lang: str) -> Reader:
-    from f2s.meaning import read_cjk, read_english  # Here, since their patterns are slow to compile.
-
-    return read_english.EnglishReader() if lang == "en" else read_cjk.CjkReader(lang)

@@ -27,6 +27,13 @@ template <class Work>
 }
 #endif
 
+// L numbers at any address. Clang assumes that a bare vector behind a reference is aligned.
+template <int L, class T>
+struct __attribute__((packed, may_alias)) Unaligned {
+  typedef T Lanes __attribute__((vector_size(4 * L)));
+  Lanes value;
+};
+
 // Calls work(lanes), compiled for the processor's widest registers, which hold `lanes` floats.
 // Code must use vectors of that size: wider ones go through memory, and are several times slower.
 template <class Work>

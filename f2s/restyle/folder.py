@@ -13,7 +13,7 @@ from torch import nn
 
 from f2s.errors import UserError, located
 from f2s.folders import Folder, Kind
-from f2s.rerank.sentences import Vocabulary
+from f2s.neural.sentences import Vocabulary
 from f2s.settings import Settings
 
 MANIFEST, WEIGHTS = "restyle.json", "weights.safetensors"
@@ -29,7 +29,7 @@ class Manifest(Settings):
 
 
 @dataclass(frozen=True)
-class Model:
+class RewritingModel:
     path: Path
     manifest: Manifest
 

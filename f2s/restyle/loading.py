@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from f2s.errors import UserError
-from f2s.rerank.device import choose_device, running_on
-from f2s.rerank.settings import DeviceName
+from f2s.neural.device import choose_device, running_on
+from f2s.neural.settings import DeviceName
 from f2s.restyle.couplet.model import Couplet
-from f2s.restyle.folder import Model
+from f2s.restyle.folder import RewritingModel
 from f2s.restyle.formality.model import Formality
 from f2s.restyle.quatrain.model import Quatrain
 from f2s.restyle.settings import Method, Sampling, Style
@@ -24,7 +24,7 @@ def load(
     threads: int = 1,
 ) -> System:
     """`to` is for formality, where the default is formal. `method` and `sampling` are for couplets."""
-    folder, where = Model.open(Path(path)), choose_device(device)
+    folder, where = RewritingModel.open(Path(path)), choose_device(device)
     kind = folder.manifest.kind
     if to and kind != "formality":
         raise UserError(f"--to is for formality, and {path} is a {kind} model")

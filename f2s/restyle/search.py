@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from f2s.rerank.sentences import END, UNKNOWN, Sentences
-from f2s.restyle.rewriter import Direction, Rewriter
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.neural.sentences import END, UNKNOWN, Sentences
 
 Constraint = Callable[[Tensor], Tensor]
 """Given [hypothesis, time] of words so far, which words may come next: in each of them, or in all."""

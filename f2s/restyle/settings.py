@@ -1,21 +1,19 @@
 """Settings of the three systems. Reading them does not load torch."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from f2s.errors import UserError
-from f2s.rerank.settings import DeviceName
-from f2s.settings import Settings
+from f2s.neural.settings import DeviceName
+from f2s.settings import Settings, WithPresets, assigned
 
 Style = Literal["informal", "formal"]
 Method = Literal["forward", "backward"]
 
 
-class NetworkSettings(Settings):
-    PRESETS: ClassVar[dict[str, dict[str, Any]]]
-
+class NetworkSettings(WithPresets):
+    preset: str = Field(default="default", exclude=True)
     device: DeviceName = "auto"
     seed: int = Field(default=1, ge=0, lt=2**31)
     updates: int = Field(ge=1)
@@ -32,19 +30,7 @@ class NetworkSettings(Settings):
 
     @classmethod
     def from_options(cls, preset: str, assignments: Iterable[str]) -> Self:
-        """Each assignment is KEY=VALUE, and overrides the preset."""
-        presets = {"default": {}, **cls.PRESETS}
-        if preset.lower() not in presets:
-            raise UserError(f"unknown preset {preset!r}: expected one of {', '.join(presets)}")
-        values = dict(presets[preset.lower()])
-        for assignment in assignments:
-            key, equals, value = map(str.strip, assignment.partition("="))
-            if not equals:
-                raise UserError(f"expected --set KEY=VALUE, such as updates=500, but found {assignment!r}")
-            values[key] = value
-            if not value:
-                del values[key]
-        return cls.from_user(values)
+        return cls.from_user(assigned({"preset": preset}, assignments, "updates=500"))
 
 
 _POEM_PAPER = {

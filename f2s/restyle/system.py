@@ -8,7 +8,7 @@ from unicodedata import normalize
 import torch
 
 from f2s.errors import UserError, located
-from f2s.rerank.device import running_on
+from f2s.neural.device import running_on
 from f2s.text.lines import batched
 
 BATCH = 16

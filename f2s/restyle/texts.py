@@ -7,8 +7,9 @@ from unicodedata import normalize
 import regex
 
 from f2s.errors import UserError
-from f2s.text.languages import CJK_LETTER, LANGUAGES, check_script
+from f2s.languages import LANGUAGES, check_script
 from f2s.text.lines import read_lines
+from f2s.text.scripts import CJK_LETTER
 
 _SAMPLE = 1000
 _QUOTED = regex.compile('"(?:[^"]|"")++"')

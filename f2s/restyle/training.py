@@ -1,7 +1,5 @@
 """What training any of the systems needs around the toolkit's loop."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,9 +13,9 @@ from torch import Tensor, nn
 
 from f2s.files import locked
 from f2s.folders import Folder
-from f2s.rerank.device import choose_device, running_on
-from f2s.rerank.sentences import Sentences
-from f2s.rerank.training import Batches, Examples, Plan, Trainer
+from f2s.neural.device import choose_device, running_on
+from f2s.neural.sentences import Sentences
+from f2s.neural.training import Batches, Examples, Plan, Trainer, checkpoint_key
 from f2s.restyle.folder import REWRITING_MODEL
 from f2s.restyle.settings import NetworkSettings
 
@@ -53,7 +51,7 @@ def running(out: Path, settings: NetworkSettings, threads: int, *data: object) -
     """Until the block ends, a folder beside `out` holds checkpoints for these settings and data."""
     Folder(out, REWRITING_MODEL).check()
     device, out = choose_device(settings.device), out.resolve()
-    key = hashlib.sha256(json.dumps([settings.model_dump(), device.type, data]).encode()).hexdigest()[:16]
+    key = checkpoint_key(settings.model_dump(), device.type, *data)
     work = out.with_name(f".{out.name}.checkpoints")
     with locked(out.with_name(f".{out.name}.f2s-lock"), out), running_on(device, threads):
         torch.manual_seed(settings.seed)

@@ -2,7 +2,7 @@
 
 #include "f2s/rules/scoring.hpp"
 #include "f2s/rules/travatar.hpp"
-#include "f2s/syntax/formats.hpp"
+#include "f2s/syntax/forests/formats.hpp"
 
 namespace f2s {
 namespace {

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from f2s._native.rules import HASH_PARTS, PARTS, RuleScorer, RuleShard
+from f2s._native.rules import RuleShard
 from f2s.errors import UserError
 from f2s.progress import progress
+from f2s.rules.counts import score_rules
 from f2s.rules.settings import RuleSettings
 from f2s.rules.table import save_rules
-from f2s.spill import spilling
 from f2s.text.lines import batched, count_parallel_lines, read_lines
 from f2s.text.verbatim import is_verbatim
 from f2s.workers import Workers
@@ -44,23 +44,9 @@ def extract_rules(
         raise_punctuation=settings.binarize == "rightrp",
         **settings.model_dump(include={"compose", "variables", "words"}),
     )
-    scorer, here = RuleScorer(), workers.local()
-    with spilling(output, workers.memory * 10**6) as spill:
-        for shard in workers.map(count, batched(rows, max(_SHARD // len(alignments), 1))):
-            scorer.renumber(shard)
-            spill.add([*shard.records(), *shard.hashes()])
-        list(here.map(lambda part: scorer.count(part, spill.take(PARTS + part)), range(HASH_PARTS)))
-        verbatim = (
-            [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
-        )
-        scorer.start(
-            len(alignments), settings.targets, settings.word_backoff, settings.prune_above, *verbatim
-        )
-        scored = here.map(lambda part: scorer.score(spill.take(part)), range(PARTS))
-        for rules in progress(scored, "Scoring rules", PARTS, "parts"):
-            scorer.add(rules)
-    scorer.add_backoff()
-    if not scorer.table:
+    shards = workers.map(count, batched(rows, max(_SHARD // len(alignments), 1)))
+    verbatim = [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
+    if not (table := score_rules(shards, len(alignments), settings, verbatim, output, workers)):
         raise UserError(f"no rule can be extracted: {alignments[0]} links no words")
-    save_rules(scorer.table, output)
-    return len(scorer.table)
+    save_rules(table, output)
+    return len(table)

@@ -228,7 +228,7 @@ void RuleShard::add(const Forest& tree, std::string_view target_line, Links link
   SentenceExtractor(tree, source, target, links, is_first, limits, *this).extract();
 }
 
-void RuleShard::renumber(TableNames& all_names, Lexicon& whole_lexicon) {
+void RuleShard::renumber(TableNames& all_names, LinkCounts& whole_lexicon) {
   const std::vector<uint32_t> labels = add_words(all_names.labels, names.labels),
                               source_words = add_words(all_names.source_words, names.source_words),
                               target_words = add_words(all_names.target_words, names.target_words);

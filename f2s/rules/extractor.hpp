@@ -9,7 +9,7 @@
 #include "f2s/rules/lexicon.hpp"
 #include "f2s/rules/occurrence.hpp"
 #include "f2s/rules/table.hpp"
-#include "f2s/syntax/forest.hpp"
+#include "f2s/syntax/forests/forest.hpp"
 
 namespace f2s {
 
@@ -27,7 +27,7 @@ struct RuleShard {
 
   // Adds the words and links to those of the whole corpus, and gives the records the corpus's numbers.
   // Everything is numbered in order of first appearance, so it does not matter where shards are cut.
-  void renumber(TableNames& all_names, Lexicon& whole_lexicon);
+  void renumber(TableNames& all_names, LinkCounts& whole_lexicon);
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -35,7 +35,7 @@ struct RuleShard {
   }
 
   TableNames names;
-  Lexicon lexicon;
+  LinkCounts lexicon;
   std::array<Records, kParts> records;
   std::array<std::vector<uint64_t>, kTallies * kParts> hashes;
 };

@@ -9,7 +9,7 @@
 
 namespace f2s {
 
-class Lexicon {
+class LinkCounts {
  public:
   enum Side { kSource, kTarget };
   static constexpr uint32_t kNull = UINT32_MAX;
@@ -34,7 +34,7 @@ class Lexicon {
   }
 
   // Takes the number that each of the other's words has here.
-  void merge(const Lexicon& other, Span<uint32_t> sources, Span<uint32_t> targets) {
+  void merge(const LinkCounts& other, Span<uint32_t> sources, Span<uint32_t> targets) {
     for (uint32_t id = 0; id < other.size(); ++id) {
       const auto [source, target, count] = other[id];
       add(source == kNull ? kNull : sources[source], target == kNull ? kNull : targets[target], count);

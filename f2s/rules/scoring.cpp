@@ -88,8 +88,8 @@ class RuleScorer::Selector {
       const float count = discounted(rule.count);
       rule.features = {std::log(count / rule.source_count),
                        std::log(count / rule.target_count),
-                       lexical[Lexicon::kTarget],
-                       lexical[Lexicon::kSource],
+                       lexical[LinkCounts::kTarget],
+                       lexical[LinkCounts::kSource],
                        std::log(count),
                        float(words.size()),
                        1,
@@ -148,7 +148,7 @@ class RuleScorer::Selector {
 
   bool is_translation(uint32_t source, uint32_t target) const {
     const double most =
-        std::max(lexicon_.total(Lexicon::kSource, source), lexicon_.total(Lexicon::kTarget, target));
+        std::max(lexicon_.total(LinkCounts::kSource, source), lexicon_.total(LinkCounts::kTarget, target));
     return lexicon_.count(source, target) >= std::max<double>(kEvidence * options_.alignments, 0.02 * most);
   }
 
@@ -160,7 +160,7 @@ class RuleScorer::Selector {
   }
 
   const TableNames& names_;
-  const Lexicon& lexicon_;
+  const LinkCounts& lexicon_;
   const ScoringOptions& options_;
   const Discounts& discounts_;
   std::vector<Entry>& kept_;
@@ -241,11 +241,12 @@ Fragment RuleScorer::fragment(const uint32_t*& symbols) {
 void RuleScorer::add_backoff() {
   if (options_.word_backoff == 0) return;
   const float once = options_.alignments;
-  std::vector<Lexicon::Entry> entries;
+  std::vector<LinkCounts::Entry> entries;
   for (uint32_t id = 0; id < lexicon.size(); ++id) {
-    const Lexicon::Entry entry = lexicon[id];
+    const LinkCounts::Entry entry = lexicon[id];
     // A rare word is not dropped for want of a link.
-    if (entry.source != Lexicon::kNull && (entry.target != Lexicon::kNull || entry.count >= kEvidence * once))
+    if (entry.source != LinkCounts::kNull &&
+        (entry.target != LinkCounts::kNull || entry.count >= kEvidence * once))
       entries.push_back(entry);
   }
   std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.source < b.source; });
@@ -255,16 +256,16 @@ void RuleScorer::add_backoff() {
   ScoredRules result;
   for (const auto& [word, target, count] : entries) {
     const uint32_t side[] = {any_tag, source::symbol(source::kWord, word)};
-    const size_t words = target != Lexicon::kNull;
+    const size_t words = target != LinkCounts::kNull;
     Occurrence::append(result.records, word, 0, 0, {side, 2}, {&target, words}, {&only_link, words});
   }
   Selector selector(*this, result.entries);
   auto entry = entries.begin();
   Occurrence::each(result.records, [&](const Occurrence& rule) {
     const auto [word, target, count] = *entry++;
-    const float seen = lexicon.total(Lexicon::kSource, word) + lexicon.count(word, Lexicon::kNull);
+    const float seen = lexicon.total(LinkCounts::kSource, word) + lexicon.count(word, LinkCounts::kNull);
     selector.rules.push_back(
-        {&rule, count / once, seen / once, float(lexicon.total(Lexicon::kTarget, target) / once), {}});
+        {&rule, count / once, seen / once, float(lexicon.total(LinkCounts::kTarget, target) / once), {}});
     if (entry == entries.end() || entry->source != word) selector.select(options_.word_backoff, true);
   });
   add(result);

@@ -45,7 +45,7 @@ class RuleScorer {
   void add_backoff();
 
   TableBuilder table;
-  Lexicon lexicon;
+  LinkCounts lexicon;
   std::array<HashCounts, kTallies * kParts> counts;
 
  private:

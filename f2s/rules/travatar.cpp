@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "align/links.hpp"
 #include "f2s/native/error.hpp"
-#include "f2s/syntax/formats.hpp"
+#include "f2s/syntax/forests/formats.hpp"
 #include "f2s/text/numbers.hpp"
 
 namespace f2s {
@@ -116,14 +117,11 @@ class RuleReader {
 
   uint32_t links() {
     std::vector<uint32_t> links;
-    for (std::string_view token : column()) {
-      const size_t hyphen = token.find('-');
-      uint16_t source, target;
-      expect(hyphen != token.npos && parse_number(token.substr(0, hyphen), source) &&
-                 parse_number(token.substr(hyphen + 1), target),
-             "a link is not two numbers joined by a hyphen");
-      links.push_back(link::of(source, target));
-    }
+    for (std::string_view token : column())
+      for (const auto& [source, target] : parse_links(token)) {
+        expect(source <= UINT16_MAX && target <= UINT16_MAX, "a link is out of range");
+        links.push_back(link::of(source, target));
+      }
     return builder_.links.add(links);
   }
 

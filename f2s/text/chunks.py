@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import regex
 
-from f2s.text.languages import CJK
 from f2s.text.normalise import normalise
 from f2s.text.punctuation import CLITICS, MARKED
+from f2s.text.scripts import CJK
 from f2s.text.verbatim import EMOTICON, INITIALS, NUMBER, is_code
 
 _LONGEST_TERM = 300

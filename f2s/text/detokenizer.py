@@ -5,8 +5,6 @@ from itertools import pairwise
 
 import regex
 
-from f2s.text.cjk import UNITS
-from f2s.text.languages import CJK
 from f2s.text.punctuation import (
     CLOSERS,
     CONNECTORS,
@@ -17,9 +15,11 @@ from f2s.text.punctuation import (
     PUNCTUATION,
     SENTENCE_ENDS,
     TRAILING,
+    UNITS,
     WIDE_CONNECTORS,
     unmarked,
 )
+from f2s.text.scripts import CJK
 
 _ENGLISH_PUNCTUATION = dict(
     zip("、，。．！？：；（）［］【】〔〕％」』》", ',,..!?:;()[][]()%"""', strict=True)
@@ -31,7 +31,7 @@ _NATIVE = regex.compile(f"[{CJK}]")
 _SET_APART = regex.compile(r"[a-z_\\|@=<>\[\]&:\p{Sm}]|[A-Z]{4}")
 
 
-def join_english(tokens: Sequence[str]) -> str:
+def join_spaced(tokens: Sequence[str]) -> str:
     tokens = [_ENGLISH_PUNCTUATION.get(token, token) for token in tokens]
     if '"@' not in tokens and (quotes := [at for at, token in enumerate(tokens) if token == '"']):
         for at in quotes[:-1:2]:  # No quote is marked as opening, as in other tokenisers' output.
@@ -44,7 +44,7 @@ def join_english(tokens: Sequence[str]) -> str:
     return "".join(text)
 
 
-def join_cjk(tokens: Sequence[str]) -> str:
+def join_unspaced(tokens: Sequence[str]) -> str:
     text = [unmarked(token) for token in tokens[:1]]
     for before, token in pairwise(tokens):
         text += [" " if _spaced_in_cjk(before, token) else "", unmarked(token)]

@@ -21,6 +21,8 @@ PERCENTS = frozenset("%％‰°℃")
 CLITICS = frozenset(
     ["'s", "'t", "'d", "'m", "'re", "'ve", "'ll", "'S", "'T", "'D", "'M", "'RE", "'VE", "'LL"]
 )
+UNITS = frozenset(["mm", "cm", "m", "km", "mg", "g", "kg", "t", "ml", "ha", "kW"])
+"""Units that are written close up to a number, but have a space before them in English."""
 
 TRAILING = CLOSERS | QUOTES | SENTENCE_ENDS | COMMAS | ELLIPSES | CLITICS
 """Tokens that follow a word without a space."""

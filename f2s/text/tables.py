@@ -9,7 +9,8 @@ from typing import NamedTuple
 import regex
 
 from f2s.errors import UserError
-from f2s.text.languages import CJK_LETTER
+from f2s.languages import LANGUAGES, language
+from f2s.text.scripts import CJK_LETTER
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +25,7 @@ _SPREADSHEET_ERROR = regex.compile(
 )
 _ODD_SPACE = regex.compile(r"[\xa0\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LABELS = {
-    "ja": "ja jp jpn japanese 日本語 和文 日语 日文",
-    "en": "en eng english 英語 英文 英訳 英语",
-    "zh": "zh cn zho chinese 中国語 中文 汉语",
+    **{own.code: f"{own.code} {own.name.lower()} {own.labels}" for own in map(language, LANGUAGES)},
     "source": "source src original 原文 原語 源语言",
     "target": "target trg tgt translation 訳 訳語 訳文 翻訳 対訳 译文 翻译 目标语言",
     "term": "term terms word text phrase name language us gb 用語 単語 术语",

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Self
 
-from f2s.text.cjk import cut_pieces
-from f2s.text.detokenizer import join_cjk, join_english
-from f2s.text.english import tokenize_english
-from f2s.text.languages import check_language
+from f2s.languages import language
 from f2s.text.lines import batched
-from f2s.text.segmenters import segment_chinese, segment_japanese
 from f2s.workers import Workers
 
 _SHARD = 2000
@@ -21,15 +18,13 @@ class Tokenizer:
     """
 
     def __init__(self, lang: str) -> None:
-        check_language(lang)
-        self.lang = lang
+        self.lang, self._language = lang, language(lang)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self.lang,)
 
     def tokenize(self, line: str) -> list[str]:
-        if self.lang == "en":
-            return tokenize_english(line)
-        if self.lang == "ja":  # Two radicals stand for other characters in each language.
-            return segment_japanese(cut_pieces(line.replace("⼾", "戸").replace("⿊", "黒")))
-        return segment_chinese(cut_pieces(line.replace("⼾", "户")))
+        return self._language.tokenize(line)
 
     def stream(self, lines: Iterable[str], workers: Workers = Workers()) -> Iterator[str]:
         """Each line's tokens, joined by spaces."""
@@ -40,4 +35,4 @@ class Tokenizer:
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Join tokens as this language is written, whichever language they came from."""
-        return join_english(tokens) if self.lang == "en" else join_cjk(tokens)
+        return self._language.detokenize(tokens)

@@ -1,4 +1,4 @@
-"""English sentences without their initial capitals, and with them again."""
+"""Sentences without their initial capitals, and with them again."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,8 @@ from typing import Self
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
 from f2s.text.punctuation import CLOSERS, LEADING, MARKED_BREAKS, QUOTES, SENTENCE_ENDS
-from f2s.text.verbatim import is_verbatim
+from f2s.text.scripts import Script
+from f2s.text.verbatim import is_verbatim_in
 
 _HEADER = "# f2s truecaser 1: {} words that are usually in lower case"
 
@@ -65,7 +66,9 @@ def recase(tokens: Sequence[str]) -> list[str]:
 
 
 def _capitalised(word: str) -> str:
-    if not word[0].islower() or word[0] > "ɏ" or is_verbatim(word, "en"):  # Greek letters are symbols.
+    if (
+        not word[0].islower() or word[0] > "ɏ" or is_verbatim_in(word, Script.LATIN)
+    ):  # Greek letters are symbols.
         return word
     return word[0].title() + word[1:]
 

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import regex
 
-from f2s.text.languages import CJK
+from f2s.languages import language
 from f2s.text.punctuation import CLITICS, PUNCTUATION
+from f2s.text.scripts import CJK, Script
 
 NUMBER = r"[0-9]++(?:(?:-[0-9]++){2,}+|(?:[.,:/][0-9]++)*+)"
 INITIALS = r"(?:(?:Ph|\p{L})\.)+\p{L}(?!\p{L})"
@@ -39,13 +40,17 @@ def is_code(text: str) -> bool:
     return bool(_CODE.search(text) or EMOTICON.fullmatch(text))
 
 
-@lru_cache(maxsize=1 << 17)
 def is_verbatim(token: str, lang: str) -> bool:
     """Whether a token of `lang` is to be copied rather than translated. Ordinary punctuation is not."""
+    return is_verbatim_in(token, language(lang).script)
+
+
+@lru_cache(maxsize=1 << 17)
+def is_verbatim_in(token: str, script: Script) -> bool:
     if token in PUNCTUATION or token in CLITICS:
         return False
     if not _ALPHANUMERIC.search(token):
         return True
-    if lang != "en":
+    if script is not Script.LATIN:
         return not _CJK_OR_WIDE.search(token)
     return not _PROSE.fullmatch(token) and bool(is_code(token) or _NAME.search(token))

@@ -12,6 +12,7 @@ from f2s.decode.nbest import Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import located
 from f2s.folders import Folder, Kind
+from f2s.languages import Code
 from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.syntax.settings import Binarisation, ParseSettings
@@ -25,7 +26,6 @@ _FOLDERS = GRAMMAR, UNKNOWN, NETWORKS
 _PARTS = RULES, LM, WEIGHTS, TRUECASER, RERANK_WEIGHTS, *_FOLDERS, *(f"{name}/*" for name in _FOLDERS)
 MODEL = Kind("a model", "f2s train", MANIFEST, _PARTS, format=2)
 
-Language = Literal["en", "ja", "zh"]
 InputFormat = Literal["text", ForestFormat]
 
 
@@ -41,8 +41,8 @@ class Holding(Settings):
 
 
 class Manifest(Settings):
-    src: Language
-    trg: Language
+    src: Code
+    trg: Code
     tokenized: bool
     rerank: bool
     input: InputFormat = "text"
@@ -50,9 +50,9 @@ class Manifest(Settings):
     binarize: Binarisation = "right"
     holds: tuple[Holding, ...] | None = None
     """Format 1 does not say."""
-    parse: ParseSettings
-    search: SearchSettings
-    unknown: UnknownSettings
+    parse: ParseSettings = ParseSettings()
+    search: SearchSettings = SearchSettings()
+    unknown: UnknownSettings = UnknownSettings()
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import Self
 
 from f2s.decode.marks import Marks
 from f2s.errors import UserError
+from f2s.languages import language
 from f2s.meaning.keeper import Keeper
 from f2s.meaning.quantities import join_quantities
 from f2s.meaning.word import Word
 from f2s.syntax.forests import Forest
 from f2s.text.lines import MAX_LINE, batched, split_tokens
-from f2s.text.respelling import in_usual_case, respelt
 from f2s.text.sentences import split_pieces
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
@@ -25,6 +25,9 @@ from f2s.workers import Workers
 
 MAX_PIECE = 100
 """The most tokens that are translated together."""
+
+READING = "translate", "unknown"
+"""The packages whose code this runs, for the keys of stages."""
 
 Terms = Iterable[tuple[str, str]]
 
@@ -89,7 +92,6 @@ class RawSource(TokenizedSource):
         self.keeper = Keeper(src, trg, settings.numbers, settings.negation)
         self.unknown, self._src, self._settings, self._truecaser = unknown, src, settings, truecaser
         self._known = unknown.lexicon.counts if unknown else {}
-        self._is_traditional = bool(unknown and unknown.lexicon.is_traditional)
         self._glossary = Glossary(glossary, (src, trg), self._respelt)
 
     @classmethod
@@ -102,12 +104,12 @@ class RawSource(TokenizedSource):
         unknown: Path | None,
         glossary: Terms = (),
     ) -> Self:
-        """The truecaser counts only for English."""
+        """The truecaser counts only for a language that has case."""
         return cls(
             src,
             trg,
             settings,
-            Truecaser.load(truecaser) if truecaser and src == "en" else None,
+            Truecaser.load(truecaser) if truecaser and language(src).cased else None,
             UnknownWords.load(unknown, src, trg, settings) if unknown else None,
             glossary,
         )
@@ -116,8 +118,8 @@ class RawSource(TokenizedSource):
         words = self._glossary.mark(self._respelt(tokens), self._known)
         if self._truecaser:
             cased = [word.text for word in words]
-            if self._settings.respelling and any(map(str.isupper, cased)):
-                cased = in_usual_case(cased, self._truecaser.lower_words, self._known)
+            if self._settings.respelling:
+                cased = language(self._src).in_usual_case(cased, self._truecaser.lower_words, self._known)
             pairs = zip(words, self._truecaser.truecase(cased), strict=True)
             words = [word if word.text == text else replace(word, text=text) for word, text in pairs]
         if not self._settings.numbers:
@@ -141,7 +143,7 @@ class RawSource(TokenizedSource):
         return split_pieces(tokens, MAX_PIECE)
 
     def _respelt(self, tokens: list[str]) -> list[str]:
-        return respelt(tokens, self._src, self._is_traditional) if self._settings.respelling else tokens
+        return language(self._src).respelt(tokens, self._known) if self._settings.respelling else tokens
 
 
 def fitted(forest: Forest, tokens: Sequence[str]) -> Forest:

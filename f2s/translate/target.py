@@ -36,7 +36,7 @@ class RawTarget(TokenizedTarget):
         copied = {word.text for word in words if not word.quantity and not self._unknown.is_known(word.text)}
         tokens, removed = self._unknown.finish(tokens, copied.union(unknown), keep)
         tokens = balanced(tokens, [word.text for word in words])
-        if self._unknown.trg == "en":
+        if self._unknown.target.cased:
             tokens = [old if old in keep else new for old, new in zip(tokens, recase(tokens), strict=True)]
         return tokens, removed
 

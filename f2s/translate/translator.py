@@ -13,12 +13,12 @@ from f2s.decode.nbest import Ranking
 from f2s.decode.settings import MAX_NBEST
 from f2s.errors import UserError
 from f2s.meaning.keeper import Keeper
-from f2s.rerank.settings import DeviceName
+from f2s.neural.settings import DeviceName
 from f2s.syntax.forests import Forest
 from f2s.text.lines import batched
+from f2s.translate.engine import Engine, Found
 from f2s.translate.model import NETWORKS, RERANK_WEIGHTS, TRUECASER, UNKNOWN, Model
 from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
-from f2s.translate.search import Found, Search
 from f2s.translate.source import Piece, RawSource, TokenizedSource
 from f2s.translate.target import RawTarget, TokenizedTarget
 from f2s.translate.travatar import open_travatar
@@ -58,8 +58,8 @@ class Translator:
         self.model, self.workers, self.glossary = model, workers, dict(glossary or {})
         manifest = model.manifest
         self._source, self._target = _text_steps(model, self.glossary)
-        self._search = Search(model, self._source.keeper.watched)
-        self.reranker, self._systems, self._features = None, ["decoder"], list(self._search.decoder.features)
+        self._engine = Engine(model, self._source.keeper.watched)
+        self.reranker, self._systems, self._features = None, ["decoder"], list(self._engine.decoder.features)
         if rerank and manifest and manifest.rerank:
             from f2s.rerank.reranker import Reranker
 
@@ -68,7 +68,7 @@ class Translator:
             )
             self.reranker.follow(model.weights)
             self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
-            self._features += [f"neural_{role}" for role in self.reranker.settings.models]
+            self._features += [f"neural_{scorer.name}" for scorer in self.reranker.scorers]
 
     @classmethod
     def load(
@@ -112,7 +112,7 @@ class Translator:
         size = nbest + 1  # One may be empty.
         if self.reranker:
             size = max(self.reranker.nbest, nbest + self.reranker.shortlist if nbest > 1 else 1)
-        found = self.workers.map(partial(self._search.run, size), shards)
+        found = self.workers.map(partial(self._engine.run, size), shards)
         chosen = (one for shard in found for one in self._choose(shard, nbest, details))
         for pieces in behind:
             yield self._join(pieces, list(islice(chosen, len(pieces))), nbest, details)
@@ -120,7 +120,7 @@ class Translator:
     def _read(self, line: str | Forest) -> list[Piece]:
         if isinstance(line, Forest) and self.glossary:
             raise UserError("a glossary works on text, and not on trees or forests")
-        if not isinstance(line, Forest) and not self._search.parser:
+        if not isinstance(line, Forest) and not self._engine.parser:
             raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
         return self._source.pieces(line)
 
@@ -135,7 +135,7 @@ class Translator:
             ):
                 rankings["all"] = self.reranker.extended(sources, lists, rankings["all"], count)
         else:
-            rankings = {"decoder": [Ranking.of(nbest, self._search.weights) for nbest in lists]}
+            rankings = {"decoder": [Ranking.of(nbest, self._engine.weights) for nbest in lists]}
         for i, found in enumerate(shard):
             nbest = lists[i]
             # Rules can drop every word of a piece. Such a hypothesis serves only if there is no other.
@@ -163,7 +163,7 @@ class Translator:
         ]
 
     def _details(self, found: Found, rank: int) -> Details:
-        rules = self._search.derivation(found, rank)
+        rules = self._engine.derivation(found, rank)
         links = sorted(link for rule in rules for link in rule.links)
         return Details(found.piece.tokens, found.decoded.nbest.hypothesis(rank), links, rules)
 

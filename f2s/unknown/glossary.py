@@ -6,7 +6,7 @@ from itertools import groupby
 from f2s.meaning.word import Word, plain
 from f2s.text.lines import split_tokens
 from f2s.text.punctuation import unmarked
-from f2s.text.segmenters import is_native
+from f2s.text.scripts import is_native
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.verbatim import is_code
 

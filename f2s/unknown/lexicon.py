@@ -26,14 +26,6 @@ class Lexicon(BaseModel):
     dictionary: dict[str, str] = {}
     """Translations as raw text."""
 
-    @property
-    def is_traditional(self) -> bool:
-        """Whether its Chinese is. Training simplifies a corpus, unless it is told not to respell."""
-        traditional, simplified = (
-            sum(self.counts.get(one, 0) for one in some) for some in ("這個們為說", "这个们为说")
-        )
-        return traditional > simplified
-
     def save(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=0) + "\n", encoding="utf-8")
 

@@ -2,13 +2,14 @@
 
 import re
 
+from f2s.languages.cjk.characters import convert
+from f2s.languages.cjk.pieces import cut_pieces
+from f2s.languages.ja.segmenter import segment_japanese
 from f2s.meaning.quantities import join_quantities, spellings
 from f2s.meaning.word import Word
-from f2s.text.cjk import cut_pieces
 from f2s.text.lines import split_tokens
-from f2s.text.segmenters import is_native, segment_japanese
+from f2s.text.scripts import is_native
 from f2s.text.tokenizer import Tokenizer
-from f2s.unknown.characters import convert
 from f2s.unknown.removal import NOTHING_LEFT
 from f2s.unknown.words import UnknownWords
 
@@ -17,7 +18,7 @@ def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
     """The new line, and the words that were removed. What was copied from the source shows by its script."""
     if unknown.settings.numbers:
         line = _with_quantities(line, unknown.src, unknown.trg)
-    if "en" not in (unknown.src, unknown.trg):
+    if not unknown.source.spaced and not unknown.target.spaced:
         return convert(line, unknown.trg) if unknown.settings.conversion else line, []
     old = split_tokens(line)
     results = [_postprocess_chunk(chunk, unknown) for chunk in old]
@@ -43,10 +44,10 @@ def _with_quantities(line: str, src: str, trg: str) -> str:
 
 
 def _postprocess_chunk(chunk: str, unknown: UnknownWords) -> tuple[str, list[str]]:
-    if "://" in chunk or (unknown.trg == "en" and not any(map(is_native, chunk))):
+    if "://" in chunk or (unknown.target.spaced and not any(map(is_native, chunk))):
         return chunk, []
-    if unknown.src == "en":
-        tokens = Tokenizer("en").tokenize(chunk)
+    if unknown.source.spaced:
+        tokens = unknown.source.tokenize(chunk)
         copied = {token for token in tokens if not is_native(token) and not unknown.is_known(token)}
     else:
         tokens = [token for piece in cut_pieces(chunk) for token in _words(piece, unknown)]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import regex
 
-from f2s.text.languages import CJK
 from f2s.text.punctuation import CLOSERS, OPENERS
+from f2s.text.scripts import CJK
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """Learning from a corpus what the treatment of unknown words needs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -9,13 +9,12 @@ from pathlib import Path
 from f2s.align.links import check_range, parse_links
 from f2s.errors import located
 from f2s.folders import Folder
+from f2s.languages import language
+from f2s.languages.ja.transliterate import Transliterator
 from f2s.progress import progress
 from f2s.rules.table import load_rules
 from f2s.text.lines import batched, count_parallel_lines, read_lines, split_tokens
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, UNKNOWN_WORDS, Lexicon, single_words
-from f2s.unknown.names import has_capital_surnames
-from f2s.unknown.transliterate import Transliterator
-from f2s.unknown.unidic import entry
 from f2s.workers import Workers
 
 _SHARD = 10_000
@@ -56,8 +55,7 @@ def train_unknown(
     sample = islice(sentences(), 0, None, total // _SAMPLE + 1)
     lexicon = Lexicon(
         counts=dict.fromkeys(sorted(counts), 0) | known,
-        spellings=commonest_spellings(known) if src == "ja" else {},
-        capital_surnames=(src, trg) == ("ja", "en") and has_capital_surnames(sample),
+        **language(src).unknown_words(language(trg)).learn(known, sample),
         dictionary=single_words(entries),
     )
     vocabulary = Counter(word for _, target in entries for word in target.split())
@@ -67,10 +65,6 @@ def train_unknown(
         transliterator.save(new / TRANSLITERATOR)
 
 
-def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    return {key: word for word in sorted(counts, key=counts.__getitem__) for key in entry(word).lexemes}
-
-
 def _count(
     name: Path, rows: Iterable[tuple[int, str, str, str]]
 ) -> tuple[Counter[str], Counter[tuple[str, str]]]:
@@ -78,9 +72,9 @@ def _count(
     words: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     for number, source_line, target_line, pharaoh in rows:
-        with located(name, number):
-            check_range(links := parse_links(pharaoh), source_line, target_line)
         source, target = split_tokens(source_line), split_tokens(target_line)
+        with located(name, number):
+            check_range(links := parse_links(pharaoh), source, target)
         words.update(source)
         pairs.update([(source[i], target[j]) for i, j in links])
     return words, pairs

@@ -13,13 +13,15 @@ from f2s.text.tokenizer import Tokenizer
 from f2s.translate.source import RawSource
 
 NEGATED = {
-    "en": r"(?i)\b(?:not|no|never|none|nothing|nobody|neither|nor|cannot|without)\b|n['’]t\b",
+    "en": r"(?i)\b(?:not|never|none|nothing|nobody|neither|nor|cannot|without)\b|n['’]t\b"
+    r"|(?-i:\bNo |(?:^|[ (])[^A-Z ]* no )",
     "ja": r"(?<!少)(?<!危)な(?:い|かっ|く(?!とも)|けれ|し)|無[いかくし]|ません"
-    "|(?<![必ま])ず(?!つ|っ|れ|か)|[^死]ぬ",
+    "|(?<![必ま])ず(?!つ|っ|れ|か|ら)|[^死]ぬ",
     "zh": r"不(?!同|过|断|少|久|仅)|没|未(?!来)|无(?!论)|非(?!常|洲)|勿",
 }
 IMPLIED = {
-    "en": r"\bun(?:able|known|clear|common|necessary|used|defined|changed|like)|\bimpossible",
+    "en": r"\bun(?:able|known|clear|common|necessary|used|defined|changed|like)|\bimpossible"
+    r"|\bin(?:correct|valid|stead of)|\brather than|\bregardless",
     "ja": r"[不非未無](?!常|来)",
     "zh": "(?!)",
 }

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import torch
 
 from f2s.decode.files import read_nbest
-from f2s.rerank.device import choose_device
+from f2s.neural.device import choose_device
 from f2s.rerank.models import Models
 from f2s.rerank.settings import RerankSettings
 from f2s.rerank.train import BATCH_WORDS, train_models

@@ -4,10 +4,10 @@ import argparse
 import time
 from pathlib import Path
 
-from f2s.syntax.evaluation import bracket_f1
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser, grammar_folder
 from f2s.syntax.treebank import read_treebank
+from f2s.syntax.treebank.evaluation import bracket_f1
 from f2s.text.lines import read_lines, split_tokens
 from f2s.text.tokenizer import Tokenizer
 

@@ -29,9 +29,9 @@ def perplexity(folder: Path, dev: list[str], seen: set[str]) -> float:
     import numpy as np
     import torch
 
-    from f2s.rerank.layouts import Padded
+    from f2s.neural.layouts import Padded
+    from f2s.neural.sentences import UNKNOWN
     from f2s.rerank.models import Models
-    from f2s.rerank.sentences import UNKNOWN
 
     models = Models(folder, "cpu", dtype=torch.float32)
     vocabulary, values = models.manifest.target, []

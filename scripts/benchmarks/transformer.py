@@ -16,8 +16,8 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from f2s.rerank.sentences import END, Sentences
-from f2s.rerank.training import Batches, Examples, Plan, Trainer
+from f2s.neural.sentences import END, Sentences
+from f2s.neural.training import Batches, Examples, Plan, Trainer
 from f2s.text.lines import read_lines, write_lines
 
 PIECES, MAX_PIECES, PAD = 16_000, 150, 2

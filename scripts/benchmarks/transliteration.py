@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from f2s.align.links import parse_links
+from f2s.languages.ja.transliterate import Transliterator
 from f2s.text.dictionaries import read_dictionary
 from f2s.text.lines import read_lines, split_tokens
-from f2s.unknown.transliterate import Transliterator
 
 KATAKANA, LATIN, NAME = "[ァ-ヶ][ァ-ヶー]+", "[A-Za-z]{2,}", "[A-Z][a-z]{2,}"
 

@@ -10,8 +10,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from f2s.errors import UserError
-from f2s.experiment.data import Sides
 from f2s.experiment.run import claim_folder
+from f2s.experiment.tokens import Sides
 from f2s.text.lines import read_lines, write_lines
 
 # For each language beside Japanese: its folder, its training files, and the columns before the text in those

@@ -14,8 +14,8 @@ from f2s.decode.files import INITIAL_WEIGHTS, read_weights
 from f2s.experiment.cleaning import KEPT, Lines, clean
 from f2s.experiment.config import load_config
 from f2s.experiment.corpus import DataSettings
-from f2s.experiment.data import Sides
 from f2s.experiment.run import run_experiment
+from f2s.experiment.tokens import Sides
 from f2s.text.lines import read_lines, write_lines
 from f2s.tune.mert import normalise
 from f2s.workers import Workers

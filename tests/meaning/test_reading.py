@@ -8,7 +8,8 @@ from itertools import islice
 
 import pytest
 
-from f2s.meaning.eras import first_years
+from f2s.languages import language
+from f2s.languages.cjk.eras import first_years
 from f2s.meaning.negation import negations
 from f2s.meaning.quantities import spellings
 from f2s.text.lines import read_lines
@@ -127,4 +128,6 @@ def test_a_run_of_numerals_takes_linear_time(lang, unit):
 def test_negations(lang, text, needed):
     tokens = [word.text for word in RawSource(lang, "en").words(Tokenizer(lang).tokenize(text))]
     tokens[0] = tokens[0].lower()
-    assert [tokens[at] for at, is_needed in negations(tokens, lang).items() if is_needed] == needed
+    assert [
+        tokens[at] for at, is_needed in negations(tokens, language(lang).negation).items() if is_needed
+    ] == needed

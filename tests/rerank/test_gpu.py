@@ -6,8 +6,8 @@ import torch
 
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
-from f2s.rerank.device import running_on
-from f2s.rerank.layers import Lstm
+from f2s.neural.device import running_on
+from f2s.neural.layers import Lstm
 from f2s.rerank.models import Models
 from f2s.rerank.settings import RerankSettings
 from f2s.rerank.train import train_models

@@ -7,12 +7,12 @@ import torch
 
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
+from f2s.neural.device import running_on
+from f2s.neural.layouts import Padded, tries
+from f2s.neural.sentences import UNKNOWN, Sentences, Vocabulary, batches
+from f2s.neural.softmax import FactoredSoftmax, FullSoftmax
 from f2s.rerank import models as models_module
-from f2s.rerank.device import running_on
-from f2s.rerank.layouts import Padded, tries
 from f2s.rerank.models import Models, examples_for, reading
-from f2s.rerank.sentences import UNKNOWN, Sentences, Vocabulary, batches
-from f2s.rerank.softmax import FactoredSoftmax, FullSoftmax
 from f2s.rerank.train import train_models
 
 ROLES = ["lm", "forward", "backward", "inverse"]

@@ -9,10 +9,10 @@ import torch
 
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
+from f2s.neural.training import Batches, Trainer
 from f2s.rerank.models import Models
 from f2s.rerank.settings import RerankSettings
 from f2s.rerank.train import plans_for, train_models
-from f2s.rerank.training import Batches, Trainer
 
 
 def contents(folder):

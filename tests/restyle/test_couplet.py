@@ -3,7 +3,7 @@ import shutil
 import pytest
 import torch
 
-from f2s.rerank.sentences import Sentences
+from f2s.neural.sentences import Sentences
 from f2s.restyle.couplet.rhymes import RhymeDictionary, lexicon_of, read_lexicon
 from f2s.restyle.couplet.sounds import Reading
 from f2s.restyle.couplet.text import Pieces, last_word, words_of

@@ -3,9 +3,9 @@ import torch
 from safetensors.torch import load_file
 
 from f2s.errors import UserError
-from f2s.rerank.device import fast_dtype
-from f2s.rerank.sentences import Sentences
-from f2s.rerank.training import Trainer
+from f2s.neural.device import fast_dtype
+from f2s.neural.sentences import Sentences
+from f2s.neural.training import Trainer
 from f2s.restyle.formality.classifier import Classifier
 from f2s.restyle.formality.text import join, split
 from f2s.restyle.formality.train import train_formality

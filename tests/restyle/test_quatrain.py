@@ -6,8 +6,8 @@ import torch
 from safetensors.torch import load_file
 
 from f2s.errors import UserError
-from f2s.rerank.sentences import UNKNOWN, Sentences
-from f2s.restyle.hub import adopt_vectors
+from f2s.neural.hub import adopt_vectors
+from f2s.neural.sentences import UNKNOWN, Sentences
 from f2s.restyle.loading import load
 from f2s.restyle.quatrain.form import PAD, as_quatrain, padded, prose_tokens
 from f2s.restyle.quatrain.noise import SHUFFLE, Diluter, noised

@@ -3,9 +3,9 @@ from itertools import product
 import pytest
 import torch
 
-from f2s.rerank.sentences import END, UNKNOWN, Sentences
-from f2s.restyle.pointer import Cursor, Pointer
-from f2s.restyle.rewriter import Direction, Rewriter
+from f2s.neural.pointer import Cursor, Pointer
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.neural.sentences import END, UNKNOWN, Sentences
 from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings
 

@@ -6,10 +6,10 @@ import math
 import pytest
 
 from f2s.errors import UserError
-from f2s.syntax.egret import BerkeleyLexicon
-from f2s.syntax.evaluation import bracket_f1
 from f2s.syntax.forests import read_forests
 from f2s.syntax.parser import Parser
+from f2s.syntax.parser.egret import BerkeleyLexicon
+from f2s.syntax.treebank.evaluation import bracket_f1
 
 RULES = """ROOT_0 -> ROOT_0 1.0
 ROOT_0 -> S^g_0 1.0

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from f2s.errors import UserError
-from f2s.syntax.evaluation import bracket_f1
 from f2s.syntax.forests import Forest
-from f2s.syntax.grammar import GRAMMAR_FILE, NO_CHILD, Grammar, Level
 from f2s.syntax.parser import Parser, grammar_folder
+from f2s.syntax.parser.grammar import GRAMMAR_FILE, NO_CHILD, Grammar, Level
 from f2s.syntax.settings import ParseSettings
 from f2s.syntax.treebank import read_treebank
+from f2s.syntax.treebank.evaluation import bracket_f1
 from f2s.text.lines import read_lines, split_tokens
 from f2s.text.tokenizer import Tokenizer
 from f2s.workers import Workers

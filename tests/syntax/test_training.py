@@ -12,11 +12,11 @@ import pytest
 from f2s._native.parser import TrainingTrees
 from f2s.errors import UserError
 from f2s.syntax.forests import Forest, read_forests
-from f2s.syntax.grammar import GRAMMAR_FILE, NO_CHILD, Level, order_symbols, save_grammar
 from f2s.syntax.parser import Parser
+from f2s.syntax.parser.grammar import GRAMMAR_FILE, NO_CHILD, Level, order_symbols, save_grammar
+from f2s.syntax.parser.training import Trainer, train_grammar
+from f2s.syntax.parser.training_set import TrainingSet
 from f2s.syntax.settings import GrammarSettings
-from f2s.syntax.training import Trainer, train_grammar
-from f2s.syntax.training_set import TrainingSet
 
 
 def treebank(size=150):

@@ -1,7 +1,7 @@
 import pytest
 
 from f2s.errors import UserError
-from f2s.text.languages import LANGUAGES, check_script
+from f2s.languages import LANGUAGES, check_script
 from f2s.text.lines import batched, read_lines
 
 SAMPLES = {

@@ -1,7 +1,8 @@
 import pytest
 
+from f2s.languages import language
+from f2s.languages.en.respelling import in_usual_case
 from f2s.syntax.forests import Forest
-from f2s.text.respelling import in_usual_case, respelt
 from f2s.text.sentences import split_pieces
 from f2s.text.tokenizer import Tokenizer
 from f2s.translate.source import fitted
@@ -31,18 +32,18 @@ from f2s.translate.source import fitted
     ],
 )
 def test_other_spellings_give_the_usual_tokens(lang, typed, usual):
-    assert respelt(Tokenizer(lang).tokenize(typed), lang) == Tokenizer(lang).tokenize(usual)
+    assert language(lang).respelt(Tokenizer(lang).tokenize(typed), {}) == Tokenizer(lang).tokenize(usual)
 
 
 @pytest.mark.parametrize(
     ("lang", "text"), [("ja", "値（あれば）と《源氏物語》"), ("zh", "他看了《红楼梦》，很著名。")]
 )
 def test_other_brackets_stay(lang, text):
-    assert respelt(tokens := Tokenizer(lang).tokenize(text), lang) == tokens
+    assert language(lang).respelt(tokens := Tokenizer(lang).tokenize(text), {}) == tokens
 
 
 def test_a_model_of_traditional_chinese_gets_that():
-    assert "".join(respelt(["我们", "学习", "经济"], "zh", traditional=True)) == "我們學習經濟"
+    assert "".join(language("zh").respelt(["我们", "学习", "经济"], {"這": 9})) == "我們學習經濟"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sacrebleu import BLEU
 from sacremoses import MosesTokenizer
 
 from f2s.errors import UserError
-from f2s.text.languages import LANGUAGES
+from f2s.languages import LANGUAGES
 from f2s.text.lines import MAX_LINE, read_lines
 from f2s.text.normalise import normalise
 from f2s.text.punctuation import unmarked

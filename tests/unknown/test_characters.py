@@ -1,6 +1,6 @@
 import pytest
 
-from f2s.unknown.characters import convert
+from f2s.languages.cjk.characters import convert
 
 
 def pairs(text):

@@ -1,6 +1,6 @@
 import pytest
 
-from f2s.text.romanise import romanise
+from f2s.languages.ja.romanise import romanise
 
 CASES = {
     "インテック": "intekku",

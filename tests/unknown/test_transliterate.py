@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from f2s.errors import UserError
-from f2s.unknown.transliterate import Transliterator
-from f2s.unknown.transliterate_mining import mine
-from f2s.unknown.transliterate_search import JointModel
+from f2s.languages.ja.transliterate import Transliterator
+from f2s.languages.ja.transliterate_mining import mine
+from f2s.languages.ja.transliterate_search import JointModel
 
 # An invented spelling, unlike Hepburn, in which ラ has two forms that only the vocabulary can tell apart.
 LETTERS = {"カ": "ca", "ティ": "ty", "ス": "s", "ト": "t", "ミ": "me", "ラ": "la", "フォ": "pho", "ニ": "nee"}

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from f2s.languages.ja.names import has_capital_surnames
+from f2s.languages.ja.unknown import commonest_spellings
 from f2s.meaning.word import Word
 from f2s.text.tokenizer import Tokenizer
 from f2s.unknown.lexicon import Lexicon
-from f2s.unknown.names import has_capital_surnames
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.splitting import split_word
-from f2s.unknown.train import commonest_spellings
 from f2s.unknown.words import UnknownWords
 
 COUNTS = {"球": 50, "内部": 40, "球内": 1, "部": 90, "内": 30, "表題": 3, "バイオリン": 2, "切り替え": 2}

@@ -10,13 +10,13 @@ from pathlib import Path
 import torch
 
 from f2s._native.ngrams import Scorer
-from f2s.rerank.sentences import RESERVED
-from f2s.restyle.couplet.networks import Network, Own, Pretrained
+from f2s.neural.hub import extra, pretrained
+from f2s.neural.sentences import RESERVED
+from f2s.restyle.couplet.networks import FromScratch, Network, Pretrained
 from f2s.restyle.couplet.rhymes import RhymeDictionary, lexicon_of, read_lexicon
 from f2s.restyle.couplet.text import Pieces, bare, fingerprint, last_word, syllables, words_of
 from f2s.restyle.couplet.writer import Line, Writer
-from f2s.restyle.folder import Model
-from f2s.restyle.hub import extra, pretrained
+from f2s.restyle.folder import RewritingModel
 from f2s.restyle.settings import CoupletSettings, Method, Sampling
 from f2s.restyle.system import Figures, System, percent
 from f2s.restyle.texts import read_text
@@ -36,7 +36,7 @@ class Couplet(System):
     limit = 1000
 
     def __init__(
-        self, folder: Model, device: torch.device, threads: int, method: Method, sampling: Sampling
+        self, folder: RewritingModel, device: torch.device, threads: int, method: Method, sampling: Sampling
     ) -> None:
         self.path, self.method, self.sampling = folder.path, method, sampling
         self.device, self.threads = device, threads
@@ -49,7 +49,7 @@ class Couplet(System):
                 extra("transformers").AutoModelForCausalLM.from_config(config, trust_remote_code=False)
             )
         else:
-            network = Own([1] * pieces.size, settings)
+            network = FromScratch([1] * pieces.size, settings)
         folder.load_weights(network, device)
         self.counts = dict(zip(vocabulary.words, vocabulary.counts[RESERVED:], strict=True))
         self.writer = Writer(network, pieces, self.counts)

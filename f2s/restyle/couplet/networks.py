@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from f2s.rerank.layers import Dropout, Embedding, linear
-from f2s.rerank.sentences import Sentences
-from f2s.rerank.softmax import FullSoftmax
-from f2s.restyle.blocks import DecoderBlock, positions, select
+from f2s.neural.blocks import DecoderBlock, positions, select
+from f2s.neural.layers import Dropout, Embedding, linear
+from f2s.neural.sentences import Sentences
+from f2s.neural.softmax import FullSoftmax
 from f2s.restyle.settings import CoupletSettings
 
 
@@ -45,7 +45,7 @@ class Network(nn.Module, ABC):
         return torch.as_tensor(values, device=next(self.parameters()).device)
 
 
-class Own(Network):
+class FromScratch(Network):
     def __init__(self, counts: Sequence[int], settings: CoupletSettings) -> None:
         super().__init__()
         self._recurrent = settings.cell == "lstm"

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import regex
 
-from f2s.restyle.hub import extra
+from f2s.neural.hub import extra
 from f2s.restyle.settings import Method
 
 MARKS = ",;:!?."

@@ -11,13 +11,13 @@ from torch import Tensor
 from f2s.errors import UserError
 from f2s.lm.estimate import train_lm
 from f2s.lm.settings import LMSettings
-from f2s.rerank.sentences import Sentences, Vocabulary
-from f2s.rerank.training import LOSS_SCALE
+from f2s.neural.hub import pretrained
+from f2s.neural.sentences import Sentences, Vocabulary
+from f2s.neural.training import LOSS_SCALE
 from f2s.restyle.couplet.model import CONFIG, JUDGE, MAX_WORDS, SEEN, TOKENIZER
-from f2s.restyle.couplet.networks import Network, Own, Pretrained
+from f2s.restyle.couplet.networks import FromScratch, Network, Pretrained
 from f2s.restyle.couplet.text import Pieces, bare, fingerprint, words_of
 from f2s.restyle.folder import Manifest, writing
-from f2s.restyle.hub import pretrained
 from f2s.restyle.settings import CoupletSettings
 from f2s.restyle.training import Run, running
 from f2s.text.lines import write_lines
@@ -95,7 +95,7 @@ def _encode(examples: Sequence[Sequence[Sequence[str]]], pieces: Pieces) -> Sent
 
 def _network(counts: list[int], settings: CoupletSettings) -> Network:
     if not settings.pretrained:
-        return Own(counts, settings)
+        return FromScratch(counts, settings)
     model = pretrained("AutoModelForCausalLM", settings.pretrained, dtype=torch.float32)
     model.resize_token_embeddings(len(counts))
     return Pretrained(model)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from f2s.rerank.sentences import Sentences
+from f2s.neural.sentences import Sentences
 from f2s.restyle.couplet.networks import Network
 from f2s.restyle.couplet.text import Pieces, bare, syllables
 from f2s.restyle.settings import Method, Sampling

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from f2s.rerank.layers import Dropout, Embedding, Linear
-from f2s.rerank.sentences import UNKNOWN, Sentences
+from f2s.neural.layers import Dropout, Embedding, Linear
+from f2s.neural.sentences import UNKNOWN, Sentences
 
 WIDTH, WINDOW = 48, 3
 

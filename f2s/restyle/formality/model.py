@@ -11,16 +11,17 @@ import regex
 import torch
 
 from f2s._native.ngrams import Scorer
-from f2s.rerank.sentences import Sentences
-from f2s.restyle.folder import Model
-from f2s.restyle.formality.text import MAX_WORDS, STYLES, UNSPACED, Numbering, join, split
-from f2s.restyle.rewriter import Direction, Rewriter
+from f2s.languages import any_language
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.neural.sentences import Sentences
+from f2s.restyle.folder import RewritingModel
+from f2s.restyle.formality.text import MAX_WORDS, STYLES, Numbering, join, split
 from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings, Style
 from f2s.restyle.system import BATCH, Figures, System, percent
 from f2s.restyle.texts import check_text, read_columns
-from f2s.text.languages import CJK, CJK_LETTER
 from f2s.text.lines import batched
+from f2s.text.scripts import CJK, CJK_LETTER
 from f2s.text.sentences import split_pieces
 from f2s.tune.score import score_corpus
 
@@ -36,14 +37,14 @@ def read_pairs(path: Path, lang: str, encoding: str) -> list[list[str]]:
 
 
 class Formality(System):
-    def __init__(self, folder: Model, device: torch.device, threads: int, to: Style) -> None:
+    def __init__(self, folder: RewritingModel, device: torch.device, threads: int, to: Style) -> None:
         self.folder, self.device, self.threads, self.to = folder, device, threads, STYLES.index(to)
         self.lang, self.vocabulary = folder.manifest.lang, folder.manifest.vocabulary
         self.network = Rewriter(self.vocabulary.counts, FormalitySettings.from_user(folder.manifest.settings))
         folder.load_weights(self.network, device)
 
     def can_read(self, line: str) -> bool:
-        return bool((CJK_LETTER if self.lang in UNSPACED else _OTHER_LETTER).search(line))
+        return bool((CJK_LETTER if not any_language(self.lang).spaced else _OTHER_LETTER).search(line))
 
     def _rewrite(self, lines: Sequence[str]) -> list[str]:
         tokens = [split(line, self.lang) for line in lines]
@@ -72,10 +73,14 @@ class Formality(System):
 
     def measure(self, inputs: list[str], outputs: list[str], references: list[str]) -> Figures:
         def units(lines: list[str]) -> list[str]:
-            return [" ".join("".join(line.split())) for line in lines] if self.lang in UNSPACED else lines
+            return (
+                [" ".join("".join(line.split())) for line in lines]
+                if not any_language(self.lang).spaced
+                else lines
+            )
 
         ours, copied = (
-            score_corpus(units(lines), [units(references)], "en", self.lang in UNSPACED)
+            score_corpus(units(lines), [units(references)], "en", not any_language(self.lang).spaced)
             for lines in (outputs, inputs)
         )
         return {

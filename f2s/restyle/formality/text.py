@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from f2s.rerank.sentences import RESERVED, UNKNOWN, Vocabulary
+from f2s.languages import any_language
+from f2s.neural.sentences import RESERVED, UNKNOWN, Vocabulary
 from f2s.restyle.settings import Style
-from f2s.text.languages import CJK
+from f2s.text.scripts import CJK
 from f2s.text.tokenizer import Tokenizer
 
 STYLES: tuple[Style, ...] = ("informal", "formal")
-UNSPACED = ("ja", "zh")
 MAX_WORDS = 120
 """A longer sentence is left out of training, and rewritten in pieces."""
 _RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
@@ -18,7 +18,7 @@ _RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
 
 def split(line: str, lang: str) -> list[str]:
     """In Japanese and Chinese nothing is lost or changed, so what is copied comes out as typed."""
-    if lang not in UNSPACED:
+    if any_language(lang).spaced:
         return line.split()
     tokens = []
     for match in _RUN.finditer(line):
@@ -28,7 +28,7 @@ def split(line: str, lang: str) -> list[str]:
 
 
 def join(words: Sequence[str], lang: str) -> str:
-    return ("" if lang in UNSPACED else " ").join(words)
+    return (" " if any_language(lang).spaced else "").join(words)
 
 
 class Numbering:

@@ -12,12 +12,12 @@ from torch import Tensor
 from f2s.errors import UserError
 from f2s.lm.estimate import train_lm
 from f2s.lm.settings import LMSettings
-from f2s.rerank.sentences import Sentences, Vocabulary
-from f2s.rerank.training import LOSS_SCALE, Examples
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.neural.sentences import Sentences, Vocabulary
+from f2s.neural.training import LOSS_SCALE, Examples
 from f2s.restyle.folder import Manifest, writing
 from f2s.restyle.formality.classifier import Classifier
 from f2s.restyle.formality.text import MAX_WORDS, STYLES, Numbering, split
-from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings
 from f2s.restyle.training import Run, running

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from f2s.errors import UserError
-from f2s.rerank.sentences import END, RESERVED, Vocabulary
+from f2s.neural.sentences import END, RESERVED, Vocabulary
 
 PAD = "<pad>"
 TABLE_COLUMNS = ("a character", "its tone class", "its rhyme group")

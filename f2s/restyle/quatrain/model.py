@@ -5,15 +5,15 @@ from pathlib import Path
 
 import torch
 
-from f2s.restyle.folder import Model
+from f2s.languages.cjk.characters import convert
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.restyle.folder import RewritingModel
 from f2s.restyle.quatrain.form import HAN, TABLE_COLUMNS, Form, Rhymes, is_quatrain, prose_tokens
-from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
 from f2s.restyle.settings import QuatrainSettings
 from f2s.restyle.system import Figures, System, percent
 from f2s.restyle.texts import check_text, read_columns
 from f2s.tune.score import score_corpus
-from f2s.unknown.characters import convert
 
 PROSE, POEM = 0, 1
 RHYMES = "rhymes.tsv"
@@ -28,7 +28,7 @@ def distinct_share(poem: str) -> float:
 class Quatrain(System):
     limit = 1000
 
-    def __init__(self, folder: Model, device: torch.device, threads: int) -> None:
+    def __init__(self, folder: RewritingModel, device: torch.device, threads: int) -> None:
         settings = QuatrainSettings.from_user(folder.manifest.settings)
         self.vocabulary, self.device, self.threads = folder.manifest.vocabulary, device, threads
         self._known = set(self.vocabulary.words)

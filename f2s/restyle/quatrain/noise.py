@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from f2s.rerank.sentences import UNKNOWN, Sentences
+from f2s.neural.sentences import UNKNOWN, Sentences
 
 SHUFFLE, DROP, BLANK = 3, 0.1, 0.1
 _WORD = 5

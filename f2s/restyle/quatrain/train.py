@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 
 from f2s.errors import UserError
-from f2s.rerank.sentences import RESERVED, Sentences, Vocabulary
-from f2s.rerank.training import LOSS_SCALE
+from f2s.neural.hub import adopt_vectors
+from f2s.neural.rewriter import Direction, Rewriter
+from f2s.neural.sentences import RESERVED, Sentences, Vocabulary
+from f2s.neural.training import LOSS_SCALE
 from f2s.restyle.folder import Manifest, writing
-from f2s.restyle.hub import adopt_vectors
 from f2s.restyle.quatrain.form import PAD, Form, Rhymes, as_quatrain, padded, prose_tokens
 from f2s.restyle.quatrain.model import POEM, PROSE, RHYMES, distinct_share
 from f2s.restyle.quatrain.noise import Diluter, noised
-from f2s.restyle.rewriter import Direction, Rewriter
 from f2s.restyle.search import search
 from f2s.restyle.settings import QuatrainSettings
 from f2s.restyle.training import Run, running

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from timing import Run, report, timed, unpack
 
-from f2s.syntax.evaluation import bracket_f1
 from f2s.syntax.forests import Forest, read_forests
 from f2s.syntax.parser import Parser, grammar_folder
 from f2s.syntax.settings import ParseSettings
+from f2s.syntax.treebank.evaluation import bracket_f1
 from f2s.text.lines import read_lines, write_lines
 from f2s.text.tokenizer import Tokenizer
 

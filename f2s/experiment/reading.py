@@ -1,0 +1,78 @@
+"""Reading source text in an experiment as its model will, and the stages that parse."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+from f2s.experiment.cleaning import KEPT
+from f2s.experiment.corpus import Corpus
+from f2s.experiment.declaring import stage
+from f2s.meaning.keeper import Keeper
+from f2s.progress import progress
+from f2s.syntax.forests import read_forests, write_forests
+from f2s.syntax.parser import Parser
+from f2s.syntax.settings import ParseSettings
+from f2s.text.lines import check_parallel, read_lines, split_tokens
+from f2s.translate.source import READING, Piece, RawSource, TokenizedSource
+from f2s.unknown.settings import UnknownSettings
+from f2s.workers import Workers
+
+
+class SourceFiles(NamedTuple):
+    src: str
+    trg: str
+    tokenized: bool
+    unknown: UnknownSettings
+    truecaser: Path | None
+    lexicon: Path | None
+    """The folder for unknown words."""
+
+    def load(self) -> TokenizedSource:
+        if self.tokenized:
+            return TokenizedSource(Keeper(self.src, self.trg, False, self.unknown.negation))
+        return RawSource.load(self.src, self.trg, self.unknown, self.truecaser, self.lexicon)
+
+
+class DevText(NamedTuple):
+    dev: Corpus
+    kept: Path
+
+    def pieces(self, source: TokenizedSource) -> list[list[Piece]]:
+        flags = (verdict == KEPT for verdict in read_lines(self.kept))
+        return list(map(source.pieces, compress(self.dev.lines(0), flags)))
+
+
+def parsed_dev(text: DevText | None, forests: Path, source: TokenizedSource) -> list[list[Piece]]:
+    """Each line's pieces, with their forests. With no text, they are the user's own, one for each line."""
+    parses = list(read_forests(forests, "egret"))
+    if not text:
+        return list(map(source.pieces, parses))
+    lines, rest = text.pieces(source), iter(parses)
+    check_parallel((forests, len(parses)), ("dev", sum(map(len, lines))))
+    return [[replace(piece, forest=next(rest)) for piece in line] for line in lines]
+
+
+@stage("syntax")
+def parse_tokens(
+    tokens: Path, grammar: Sequence[Path], trees: Path, parse: ParseSettings, workers: Workers
+) -> dict[str, int]:
+    """`grammar` is the files of one folder."""
+    parser, total = Parser.load(grammar[0].parent, parse), sum(1 for _ in read_lines(tokens))
+    sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
+    return {"fallbacks": write_forests(trees, parser.stream(sentences, workers=workers), "penn")}
+
+
+@stage("syntax", *READING)
+def parse_dev(
+    text: DevText,
+    source: SourceFiles,
+    grammar: Sequence[Path],
+    forests: Path,
+    parse: ParseSettings,
+    workers: Workers,
+) -> dict[str, int]:
+    sentences = [piece.tokens for line in text.pieces(source.load()) for piece in line]
+    parses = Parser.load(grammar[0].parent, parse).stream(sentences, forests=True, workers=workers)
+    return {"fallbacks": write_forests(forests, progress(parses, "Parsing dev", len(sentences)), "egret")}

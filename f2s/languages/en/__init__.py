@@ -1,0 +1,46 @@
+"""English."""
+
+from collections.abc import Container
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from f2s.languages.base import Known, Language
+from f2s.languages.en.negation import NEGATION
+from f2s.languages.en.respelling import in_usual_case, uncontracted
+from f2s.meaning.forms import Numerals
+
+if TYPE_CHECKING:
+    from f2s.syntax.treebank.conventions import Conventions
+    from f2s.unknown.steps import Treatment
+
+
+class English(Language):
+    negation = NEGATION
+    labels = "eng 英語 英文 英訳 英语"
+
+    def respelt(self, tokens: list[str], known: Known) -> list[str]:
+        return list(uncontracted(tokens)) if any(token[0] == "'" for token in tokens) else tokens
+
+    def in_usual_case(self, tokens: list[str], lower_words: Container[str], known: Known) -> list[str]:
+        return in_usual_case(tokens, lower_words, known) if any(map(str.isupper, tokens)) else tokens
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        from f2s.languages.en.read_quantities import EnglishNumerals
+
+        return EnglishNumerals()
+
+    @cached_property
+    def treebanks(self) -> "Conventions":
+        from f2s.languages.en.treebank import EnglishConventions
+
+        return EnglishConventions(self.code)
+
+    def unknown_words(self, target: Language) -> "Treatment":
+        from f2s.languages.en.variants import VARIANTS
+        from f2s.unknown.steps import DICTIONARY, SPLITTING, TRANSLITERATION, Treatment
+
+        return Treatment([DICTIONARY, VARIANTS, SPLITTING, TRANSLITERATION])  # A variant is a guess.
+
+
+LANGUAGE = English("en", "English")

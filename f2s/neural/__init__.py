@@ -1,0 +1,1 @@
+"""Neural networks and their training. Nothing here needs the native extension or a tokeniser."""
