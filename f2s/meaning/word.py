@@ -48,7 +48,11 @@ class Quantity:
         match self.kind:
             case Kind.LITERAL:
                 pieces = re.split("[-:/]", self.typed)
-                return [Decimal(one) if one.replace(".", "", 1).isdigit() else one for one in pieces]
+                return [
+                    Decimal(one) if one.replace(".", "", 1).isdigit() else one
+                    for one in pieces
+                    if not one.isalpha()
+                ]
             case Kind.DATE:
                 year, month, day = self.values
                 return [*filter(None, (year, day)), (Kind.DATE, month)]

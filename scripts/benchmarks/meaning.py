@@ -43,7 +43,7 @@ def main() -> None:
     ):
         words = reader.words(Tokenizer(src).tokenize(source))
         misses = keeper.doubts(words, Tokenizer(trg).tokenize(output))
-        quantities += sum(bool(word.quantity) for word in words)
+        quantities += sum(bool(word.quantity and word.quantity.parts) for word in words)
         missing += sum(one.endswith("missing") for one in misses)
         added += sum(one.endswith("added") for one in misses)
         given, wanted, found = (

@@ -121,6 +121,8 @@ def test_a_run_of_numerals_takes_linear_time(lang, unit):
         ("en", "Not only Fujiwara no Michinaga, whether or not, no matter how.", []),
         ("ja", "行かなかった。行きません。", ["なかっ", "ん"]),
         ("ja", "行かなければならない。行くかもしれません。彼だけでなく、行くんです。", []),
+        ("ja", "すいません、遠慮なくどうぞ。財布がなくなった。", []),
+        ("ja", "行かなくなった。", ["なく"]),
         ("zh", "他不是学生，没有书。", ["不是", "没有"]),
         ("zh", "不过他非常高兴，不得不去，对不对？", []),
     ],
@@ -131,3 +133,8 @@ def test_negations(lang, text, needed):
     assert [
         tokens[at] for at, is_needed in negations(tokens, language(lang).negation).items() if is_needed
     ] == needed
+
+
+@pytest.mark.parametrize("tokens", ["彼 は 死 ぬ", "鳥 が さえ ず っ た", "すぐ まい り ま す"])
+def test_a_verb_that_another_segmenter_cuts_is_no_negation(tokens):
+    assert not negations(tokens.split(), language("ja").negation)
