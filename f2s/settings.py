@@ -74,7 +74,7 @@ class WithPresets(Settings):
             raise ValueError(
                 f"unknown preset {name!r}: expected one of {', '.join(['default', *cls.PRESETS])}"
             )
-        settings = validate(_over(cls.PRESETS[name], values))
+        settings = validate(_over(cls.PRESETS[name], {**values, "preset": name}))
         _keep_as_set(settings, values)
         return settings
 

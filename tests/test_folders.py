@@ -113,6 +113,11 @@ COMMANDS = {
     "compare": ("compare out --seeds {n}", None),
     "demo": ("demo --out out --no-rerank --set lm.order={n}", "test.ja"),
     "translate": ("translate STORED --no-rerank -i c.en --out-dir out", "c.ja"),
+    "assemble": (
+        "assemble --src en --trg ja --rules STORED/rules.bin --lm STORED/lm.bin --weights STORED/weights"
+        " --tokenized -o out --set search.pop_limit={n}",
+        "rules.bin",
+    ),
     "train-unknown": ("train-unknown c.en c.ja links --src en --trg ja -o out", "lexicon.json"),
     "train-parser": ("train-parser trees --lang en --cycles 1 --grammars 1 -o out --seed {n}", "grammar.npz"),
     "rerank": (f"rerank train c.en c.ja -o out {TINY} --set models=lm --set seed={{n}}", "reranker.json"),

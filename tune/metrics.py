@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,7 +153,14 @@ class WeightedSum(Metric):
         return self if terms == list(self.terms) else WeightedSum(terms)
 
 
-METRICS: dict[str, type[Metric]] = {"bleu": Bleu, "ribes": Ribes, "chrf": Chrf, "ter": Ter, "length": Length}
+METRICS: dict[str, type[Metric] | str] = {
+    "bleu": Bleu,
+    "ribes": Ribes,
+    "chrf": Chrf,
+    "ter": Ter,
+    "length": Length,
+}
+"""A class in another module is given as "module:Class", since that module imports this one."""
 
 _TERM = re.compile(r"\s*(?:(\d{1,9}\.?\d*|\.\d+)\s*\*\s*)?(\w+)\s*")
 
@@ -167,7 +175,8 @@ def parse_metric(text: str) -> Metric:
                 f"unknown metric {term.strip()!r}: "
                 f"expected {', '.join(METRICS)}, or a sum such as 0.5*bleu+0.5*ribes"
             )
-        terms.append((float(match[1] or 1), METRICS[match[2]]()))
+        kind = METRICS[match[2]]
+        terms.append((float(match[1] or 1), (resolve_name(kind) if isinstance(kind, str) else kind)()))
     total = sum(weight for weight, _ in terms)
     if not total:
         raise UserError(f"the metric {text!r} is always 0: give a term a weight above 0")

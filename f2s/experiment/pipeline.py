@@ -98,7 +98,7 @@ class Pipeline:
             )
 
 
-@stage("translate")
+@stage("syntax", "translate")
 def _write_model(parts: Parts, grammar: Sequence[Path], output: Path, manifest: model.Manifest) -> None:
     model.write_model(
         output, manifest, dict(parts._replace(grammar=grammar[0].parent if grammar else None).files())

@@ -221,12 +221,16 @@ def test_travatars_model_gives_travatars_features(reference):
     assert same >= 80
 
 
-def test_a_pruned_hypothesis_scores_as_its_derivation_rescored(reference):
-    folder, lm_path, decoder, graphs, weights = reference
-    lm = kenlm.Model(str(lm_path))
-    table = {
-        tuple(line.split(" ||| ")[:2]): line.split(" ||| ")[2] for line in read_lines(folder / "rules.xz")
-    }
+def test_a_pruned_hypothesis_scores_as_its_derivation_rescored(tmp_path, lm_path):
+    rng, rules = random.Random(0), {}
+    forests = [random_forest(rng, rng.randint(3, 5)) for _ in range(30)]
+    for forest in forests[:10]:
+        rules |= random_rules(rng, forest.nodes)
+    lines = [rule_text(source, *rule) for source in rules for rule in rules[source].items()]
+    write_lines(tmp_path / "rules", lines)
+    decoder = Decoder(tmp_path / "rules", lm_path, SearchSettings(pop_limit=3))
+    lm, graphs, weights = kenlm.Model(str(lm_path)), decoder.match(forests), WEIGHTS
+    table = {tuple(line.split(" ||| ")[:2]): line.split(" ||| ")[2] for line in lines}
     for decoded in decoder.decode(graphs, weights):
         features, texts = Counter(), []
         for rule in decoded.derivation:

@@ -70,7 +70,7 @@ class Toy:
 def single_precision(monkeypatch):
     """So that the toy models learn the same on every processor."""
     for module in "training", "muon":
-        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", lambda _: torch.float32)
+        monkeypatch.setattr(f"f2s.neural.{module}.fast_dtype", lambda _: torch.float32)
 
 
 @pytest.fixture(scope="session")

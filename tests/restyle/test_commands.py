@@ -88,10 +88,8 @@ def test_a_wrong_or_damaged_model_is_refused(models, tmp_path):
 @pytest.mark.parametrize("kind", [QuatrainSettings, CoupletSettings, FormalitySettings])
 def test_settings_override_a_preset(kind):
     for preset in kind.PRESETS:
-        assert kind.from_options(preset, ["seed = 3"]).model_dump(exclude_unset=True) == {
-            **kind.PRESETS[preset],
-            "seed": 3,
-        }
+        expected = {**kind.PRESETS[preset], "seed": 3}
+        assert expected.items() <= kind.from_options(preset, ["seed = 3"]).model_dump().items()
     for preset, assignment, message in (
         ("big", "seed=1", "unknown preset"),
         ("paper", "sed=1", "unknown setting"),

@@ -98,7 +98,7 @@ def test_labelled_sentences_suffice_if_that_is_meant(tmp_path):
 @pytest.mark.parametrize("kind", ["quatrain", "couplet", "formality"])
 def test_training_runs_in_bfloat16(toys, tmp_path, monkeypatch, kind):
     for module in "layers", "training", "muon":
-        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", lambda _: torch.bfloat16)
+        monkeypatch.setattr(f"f2s.neural.{module}.fast_dtype", lambda _: torch.bfloat16)
     model = getattr(toys, kind)(tmp_path / "model", updates=2, cell="transformer")
     assert all(weights.isfinite().all() for weights in load_file(model / "weights.safetensors").values())
 
@@ -108,7 +108,7 @@ def test_training_runs_in_bfloat16(toys, tmp_path, monkeypatch, kind):
 @pytest.mark.parametrize("kind", ["quatrain", "couplet", "formality"])
 def test_training_on_a_gpu_is_repeatable_and_runs_on_either_device(toys, tmp_path, monkeypatch, kind, cell):
     for module in "training", "muon":
-        monkeypatch.setattr(f"f2s.rerank.{module}.fast_dtype", fast_dtype)
+        monkeypatch.setattr(f"f2s.neural.{module}.fast_dtype", fast_dtype)
     model, again = (getattr(toys, kind)(tmp_path / name, device="cuda", cell=cell) for name in "ab")
     assert (model / "weights.safetensors").read_bytes() == (again / "weights.safetensors").read_bytes()
     for device in "cpu", "cuda":

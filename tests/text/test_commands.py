@@ -22,4 +22,4 @@ def test_mistakes_are_refused(f2s, tmp_path):
     path.write_text("Keep me.\n")
     assert "also an input" in f2s("tokenize", "--lang", "en", "-i", path, "-o", path, fails=True).stderr
     assert path.read_text() == "Keep me.\n"
-    assert "English only" in f2s("detokenize", "--lang", "ja", "--recase", fails=True).stderr
+    assert "has capitals" in f2s("detokenize", "--lang", "ja", "--recase", fails=True).stderr
