@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from f2s.decode.nbest import NBestList, Weights
 from f2s.tune.mert import Optimum, normalise, optimise
-from f2s.tune.metrics import Bleu, References, parse_metric
+from f2s.tune.metrics import References, length_ratio, parse_metric
 from f2s.tune.pool import Pool
 from f2s.tune.settings import TuneSettings
 
@@ -74,5 +74,4 @@ def _optimise(pool: Pool, weights: Weights, settings: TuneSettings, iteration: i
 def _evaluate(weights: dict[str, float], lists: Sequence[NBestList], pool: Pool) -> Iteration:
     output = [nbest.hypothesis(0) if len(nbest) else [] for nbest in lists]
     score = pool.metric.score(pool.metric.corpus_statistics(output, pool.references).sum(axis=0))
-    length_ratio = Bleu().length_ratio(Bleu().corpus_statistics(output, pool.references).sum(axis=0))
-    return Iteration(weights, float(score), length_ratio, len(pool))
+    return Iteration(weights, float(score), length_ratio(output, pool.references), len(pool))

@@ -62,10 +62,6 @@ class Bleu(Metric):
             brevity = np.exp(np.minimum(0, 1 - totals[..., 8] / ngrams[0]))
             return np.where(defined, 100 * precision * brevity, 0.0)
 
-    def length_ratio(self, totals: Floats) -> float:
-        """Hypothesis words for each reference word."""
-        return float(totals[4] / totals[8]) if totals[8] else 0.0
-
 
 class Ribes(Metric):
     """RIBES as NTT's script computes it, with case kept. The statistics: the sentence's score, and 1."""
@@ -129,6 +125,11 @@ class Length(Metric):
 
     def ratio(self, totals: Floats) -> Floats:
         return np.asarray(totals[..., 0] / np.where(totals[..., 1] > 0, totals[..., 1], np.inf))
+
+
+def length_ratio(hypotheses: Sequence[Sequence[str]], references: Sequence[References]) -> float:
+    """Hypothesis words for each reference word."""
+    return float(Length().ratio(Length().corpus_statistics(hypotheses, references).sum(axis=0)))
 
 
 class WeightedSum(Metric):

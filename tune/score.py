@@ -9,7 +9,7 @@ from sacrebleu.metrics.bleu import BLEU
 from f2s.errors import UserError
 from f2s.languages import LANGUAGES, language
 from f2s.text.lines import check_parallel, split_tokens
-from f2s.tune.metrics import Bleu, Ribes
+from f2s.tune.metrics import Bleu, Ribes, length_ratio
 
 MAX_TOKENS = 50_000
 """In a line. RIBES takes time for the square of it."""
@@ -37,11 +37,10 @@ def score_corpus(
             raise UserError(f"line {number} has more tokens than the limit of {MAX_TOKENS:,} for scoring")
     by_sentence = list(zip(*others, strict=True))
     bleu, ribes = Bleu(), Ribes()
-    totals = bleu.corpus_statistics(output, by_sentence).sum(axis=0)
     return Scores(
-        bleu=float(bleu.score(totals)),
+        bleu=float(bleu.score(bleu.corpus_statistics(output, by_sentence).sum(axis=0))),
         ribes=float(ribes.score(ribes.corpus_statistics(output, by_sentence).sum(axis=0))),
-        length_ratio=bleu.length_ratio(totals),
+        length_ratio=length_ratio(output, by_sentence),
         signature=signature(len(others), tokeniser),
     )
 

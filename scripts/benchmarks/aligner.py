@@ -5,15 +5,13 @@ Japanese split by fugashi, and English lower-cased and split by sacremoses.
 """
 
 import argparse
-import resource
 import shlex
-import subprocess
-import sys
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fugashi import Tagger
+from peers.timing import F2S, timed
 from sacremoses import MosesTokenizer
 
 from f2s.align.links import Link, accuracy, parse_links
@@ -42,11 +40,6 @@ def write_corpus(data: Path, split: str, every: int, folder: Path) -> tuple[list
     return list(map(parse_links, gold)), len(gold) + len(pairs)
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/")
@@ -56,10 +49,9 @@ def main() -> None:
         "--peer", action="append", default=[], help="a command that takes SRC TRG and prints Pharaoh links"
     )
     arguments = parser.parse_args()
-    f2s = [sys.executable, "-m", "f2s"]
     commands = {
-        "f2s": [*f2s, "align", "--threads", "1"],
-        "f2s, supervised": [*f2s, "align-supervised", "--src", "ja", "--trg", "en", "--threads", "1"],
+        "f2s": [*F2S, "align", "--threads", "1"],
+        "f2s, supervised": [*F2S, "align-supervised", "--src", "ja", "--trg", "en", "--threads", "1"],
     }
     commands |= {peer: shlex.split(peer) for peer in arguments.peer}
 
@@ -69,10 +61,8 @@ def main() -> None:
         print(f"{pairs:,} pairs, {len(gold):,} of them with gold links")
         print(f"{'AER':>6}{'precision':>11}{'recall':>8}{'CPU seconds':>13}")
         for title, command in commands.items():
-            start = children_seconds()
-            output = subprocess.run([*command, *files], stdout=subprocess.PIPE, text=True, check=True).stdout
-            seconds = children_seconds() - start
-            found = accuracy(map(parse_links, output.splitlines()[: len(gold)]), gold)
+            seconds = timed(*command, *files, folder=Path(), stdout=str(links := Path(folder, "links")))
+            found = accuracy(map(parse_links, islice(read_lines(links), len(gold))), gold)
             print(
                 f"{found.aer:6.1f}{found.precision:11.1f}{found.recall:8.1f}{seconds:13.1f}  {title}",
                 flush=True,

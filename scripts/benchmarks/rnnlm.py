@@ -4,24 +4,16 @@
 """
 
 import re
-import resource
-import subprocess
 import time
 from itertools import islice
 from pathlib import Path
 
 import typer
+from peers.timing import timed
 
 from f2s.text.lines import read_lines, split_tokens, write_lines
 
 app = typer.Typer(add_completion=False, help=__doc__)
-
-
-def run_peer(*command: object) -> tuple[str, float]:
-    """Its output and its CPU seconds."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    output = subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
-    return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def perplexity(folder: Path, dev: list[str], seen: set[str]) -> float:
@@ -54,8 +46,10 @@ def train(rnnlm: Path, text: Path, dev: Path, work: Path) -> None:
     (work / "rnnlm.model").unlink(missing_ok=True)  # Or rnnlm would resume from it.
     model = ("-rnnlm", work / "rnnlm.model")
     sizes = ("-hidden", 500, "-class", 300, "-bptt", 5, "-binary")
-    _, theirs = run_peer(rnnlm, "-train", work / "train.txt", "-valid", work / "dev.txt", *model, *sizes)
-    goal = float(re.findall(r"PPL net: (\S+)", run_peer(rnnlm, *model, "-test", work / "dev.txt")[0])[0])
+    texts = ("-train", work / "train.txt", "-valid", work / "dev.txt")
+    theirs = timed(rnnlm, *texts, *model, *sizes, folder=Path())
+    timed(rnnlm, *model, "-test", work / "dev.txt", folder=Path(), stdout=str(work / "rnnlm.log"))
+    goal = float(re.findall(r"PPL net: (\S+)", (work / "rnnlm.log").read_text())[0])
     print(f"rnnlm: perplexity {goal:.2f} in {theirs:.0f} s", flush=True)
 
     from f2s.rerank.settings import RerankSettings
@@ -94,7 +88,7 @@ def score(rnnlm: Path, nbest: Path, work: Path, sentences: int = 40) -> None:
     for part in (lines[:1], lines):
         write_lines(work / "nbest.txt", part)
         seconds.append(
-            run_peer(rnnlm, "-rnnlm", work / "rnnlm.model", "-nbest", "-test", work / "nbest.txt")[1]
+            timed(rnnlm, "-rnnlm", work / "rnnlm.model", "-nbest", "-test", work / "nbest.txt", folder=Path())
         )
     theirs = seconds[1] - seconds[0]
     print(f"rnnlm: {words / theirs:,.0f} words a second")

@@ -46,7 +46,7 @@ def test_also_on_real_output(shared):
 
 @given(corpora)
 def test_length_counts_as_bleu_does(rows):
-    assert Length().ratio(totals(Length(), rows)) == Bleu().length_ratio(totals(Bleu(), rows))
+    assert list(totals(Length(), rows)) == list(totals(Bleu(), rows)[[4, 8]])
 
 
 def test_length_is_best_at_the_references():

@@ -82,9 +82,9 @@ class Losses:
     ) -> None:
         self.network, self.form, self.settings, self.run = network, form, settings, run
         self._pad = int(vocabulary.numbers([PAD])[0]) if settings.padding else None
-        self._diluter = Diluter(
-            self._unpadded(poems), prose, vocabulary.numbers("，。").tolist(), len(vocabulary)
-        )
+        if settings.dilution:
+            marks = vocabulary.numbers("，。").tolist()
+            self._diluter = Diluter(self._unpadded(poems), prose, marks, len(vocabulary))
         # A batch has as many poems with padding as without, so that the variants see the same text.
         self._poems = run.batches(poems, settings.batch_words * (2 * form.length + 1) // (32 + PROSE_LENGTH))
         self._prose = run.batches(prose, settings.batch_words)
