@@ -26,7 +26,11 @@ class _Date(NamedTuple):
     def reading(self) -> Reading | None:
         if self.month:
             return date(self.year, self.month, self.day)
-        return [Quantity(Kind.NUMBER, (Decimal(self.year),), str(self.year)), "年"]
+        return [_year(self.year), "年"]
+
+
+def _year(year: int) -> Quantity:
+    return Quantity(Kind.NUMBER, (Decimal(year),), str(year))
 
 
 class Dates:
@@ -37,6 +41,7 @@ class Dates:
         self.forms: list[tuple[str, Action]] = [
             (f"{one}(?:_?[（(]旧暦[）)])?[（(](?:西暦)?{one}[）)]年?({_DAY})?", self._both_ways),
             (f"({_SHORT})([-−－~～〜、・]|から|至|到)({_SHORT})月", self._months),
+            (f"({_ERA}(?:元|{_SHORT}))(年度|年代)", self._span_of_era),
             (f"{_YEAR}年{_DAY}?|{_DAY}", self._date),
         ]
 
@@ -72,6 +77,16 @@ class Dates:
             return None
         within = western if western.month else era if era.month else rest
         return within._replace(year=western.year).reading()
+
+    def _span_of_era(self, match: re.Match[str], around: Around) -> Reading | None:
+        """平成19年度 is fiscal 2007, and 昭和30年代 runs from 1955 to 1964."""
+        if not (found := self._parse(match[1])) or not found.by_era or _CHINESE_DYNASTY.search(around.before):
+            return None
+        if match[2] == "年度":
+            return [_year(found.year), "年度"]
+        return (
+            [_year(found.year), "年", "から", _year(found.year + 9), "年"] if match[1][-1] in "0十" else None
+        )
 
     def _months(self, match: re.Match[str], _: Around) -> Reading | None:
         first, last = (date(0, one_value(match[at], "ja") or 0, 0) for at in (1, 3))
