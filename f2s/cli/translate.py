@@ -1,5 +1,6 @@
 """f2s translate"""
 
+import gc
 import logging
 import time
 from pathlib import Path
@@ -60,6 +61,7 @@ def translate(
 
     if nbest > 1 and not nbest_out and format != "jsonl":
         raise UserError("--nbest needs --nbest-out, to name the file for the lists, or --format jsonl")
+    gc.set_threshold(100_000)  # By default the collector would walk the lexicons again and again.
     opened = open_model(model)
     languages = (opened.manifest.src, opened.manifest.trg) if opened.manifest else None
     jobs = _jobs(inputs or [], output, out_dir, languages, format)

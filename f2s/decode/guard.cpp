@@ -12,7 +12,8 @@ constexpr int kNear = 2;  // Words on each side of a mark.
 
 }  // namespace
 
-Guard::Guard(const RuleTable& table, const std::vector<Watched>& words) : table_(table) {
+Guard::Guard(const RuleTable& table, const std::vector<Watched>& words)
+    : table_(table), answers_(table.branch_count()) {
   const Vocabulary& vocabulary = table.names.target_words;
   for (uint32_t word = 0; word < vocabulary.size(); ++word) entries_.push_back({word, 0, false});
   for (const Watched& one : words) {
@@ -26,6 +27,18 @@ uint32_t Guard::form_of(const std::string& word) const {
   if (const uint32_t form = forms_.find(word); form != Vocabulary::kMissing) return entries_.size() + form;
   const uint32_t id = table_.names.target_words.find(word);
   return id == Vocabulary::kMissing ? id : entries_[id].form;
+}
+
+bool Guard::watches(Fragment source, int arity) const {
+  std::atomic<Answer>& answer = answers_.at(source.index());
+  if (answer == kUnasked) {
+    bool any = false;
+    for (auto [rule, end] = table_.rules(source); rule < end; ++rule)
+      for (const uint32_t symbol : table_.target(rule, arity))
+        any |= !target::is_variable(symbol) && entries_[symbol].topic;
+    answer.store(any ? kYes : kNo, std::memory_order_relaxed);
+  }
+  return answer == kYes;
 }
 
 Judge::Judge(const Guard& guard, const Marks& marks, int length)
@@ -56,6 +69,8 @@ const std::vector<bool>& Judge::bans(Fragment source, int arity, const std::vect
     near |= near_[place];
     if (demand_at_[place] >= 0) covered_.push_back(demand_at_[place]), key = mix(key + place + 1);
   }
+  static const std::vector<bool> none;
+  if (covered_.empty() && !guard_.watches(source, arity)) return none;
   const auto [entry, is_new] = verdicts_.try_emplace(key + mix(pack(near, source.bits)));
   std::vector<bool>& banned = entry->second;
   if (!is_new) return banned;

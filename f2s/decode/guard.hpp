@@ -1,6 +1,7 @@
 // Which rules keep a sentence's meaning. docs/meaning.md gives the policy, and f2s/meaning/ the words.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -43,8 +44,12 @@ class Guard {
   };
 
   uint32_t form_of(const std::string& word) const;
+  // Whether any rule of this source side writes a watched word. Few do, so the answer is kept.
+  bool watches(Fragment source, int arity) const;
 
+  enum Answer : uint8_t { kUnasked, kNo, kYes };
   const RuleTable& table_;
+  mutable std::vector<std::atomic<Answer>> answers_;
   Vocabulary forms_;  // Numbered after the table's target words.
   std::vector<Entry> entries_;
 };
