@@ -49,8 +49,10 @@ _GROUP = (
 )
 _IN_WORDS = (
     rf"(?:{_GROUP}|a(?= {_SCALE}))"
-    rf"(?:[- ]{_SCALE}(?: {_SCALE})?(?:(?: ,| and)? {_GROUP}(?=[- ]{_SCALE})|(?: and)? {_GROUP}(?! of\b))?)*"
+    rf"(?:[- ]{_SCALE}(?: {_SCALE})?"
+    rf"(?:(?: ,| and)? {_GROUP}(?=[- ]{_SCALE})|(?: and)? {_GROUP}(?! of\b))?){{0,4}}"
 )
+"""Without the bound of four scale words, a run of them takes exponential time."""
 _FRACTIONAL = rf"(?: point(?: {_any(CARDINALS, 0, 9)}){{1,6}}|[- ]and[- ]a[- ]half\b)"
 _AMOUNT = (
     rf"(?:(?:{DIGITS}|{_BELOW_100}){_FRACTIONAL}(?:[- ]{_FACTOR}){{0,2}}"
