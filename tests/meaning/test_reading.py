@@ -44,7 +44,7 @@ ja | 三分の一と第三代と19世紀と5番目 | one-third + 3rd + 19th + 5t
 ja | 10:30に3.10を007に、第1、2章 | 10:30 + 3.10 + 007 + 1st + 2
 ja | 午後三時半と10時05分と1時間半と2か月半、氷点下12度 | 3:30 + 10:05 + 1.5 + 2.5 months + -12
 zh | 三点半，两个半小时，壹佰贰拾万元，他参加大陆的队伍 | 3:30 + 2.5 + 1.2 million
-en | two trillion three billion four million five thousand and six cats | 2,003,004,005,006
+en | two trillion three billion four million five thousand and six cats | 2兆30億400万5006
 en | A quarter million, a million and a half, a couple of hundred, the one hundredth | 25万 + 150万 + 数百 + 第100
 en | $2.5 million, $2 to $3 million, €5, 1.2 bln, 10 000 km | 250万ドル + 200万ドル + 300万ドル + 5ユーロ + 12億 + 10,000
 ja | 八坂神社と三条と九条家と一般と十分に三十三間堂と五重塔と千利休 |
