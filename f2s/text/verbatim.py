@@ -17,7 +17,7 @@ EMOTICON = regex.compile(r"[:;=][-^']?[()DPp]|\^[_.-]?\^|\([\^>*;T][_.o-]?[\^<*;
 _CODE = regex.compile(
     r"""
       [_\\|@=<>{}*+^#`&\xa0] | :// | :: | \(\) | \[\]     # what prose has no use for
-    | [$%][\p{L}(] | ^[.~]*+/\w | ^[.!]\w                 # $HOME, %s, /usr/bin, .py
+    | [$%][\p{L}(] | ^%[1-9]$ | ^[.~]*+/\w | ^[.!]\w      # $HOME, %s, %1, /usr/bin, .py
     | ^--?(?!\p{Lu}\p{Ll}{2})\p{L}                        # --help, -LRB-
     | \w\.[a-z] | (?:\w{3}|^[a-z]++)\.\p{Lu}              # sys.path, ASP.NET, io.StringIO
     | \w:\p{Ll} | [0-9]:\p{L} | ^\p{L}:/                  # xml:lang, x0:NP, C:/

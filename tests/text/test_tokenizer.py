@@ -169,3 +169,10 @@ def test_jieba_is_quiet_and_leaves_the_temporary_folder_alone(tmp_path):
 def test_an_unknown_language_is_refused():
     with pytest.raises(UserError, match="en, ja, zh"):
         Tokenizer("jp")
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"), [("en", 'Open "%1" now.'), ("ja", "%1を開く"), ("zh", '打开 "%1"')]
+)
+def test_a_numbered_placeholder_is_one_token(lang, text):
+    assert "%1" in Tokenizer(lang).tokenize(text)
