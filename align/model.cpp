@@ -40,8 +40,8 @@ void choose_independently(Choices& choices) {
 }
 
 // Pure agreement, the product of the two posteriors, would starve every link of several words to one, which
-// only one direction can hold. So the HMMs take the mean of the product and the average. AlignmentModel 1's
-// posteriors are so diffuse that the product would count next to nothing: it takes the product's root.
+// only one direction can hold. So the HMMs take the mean of the product and the average. Model 1's posteriors
+// are so diffuse that the product would count next to nothing: it takes the product's root.
 SoftLinks agreed_links(const Sides<Choices>& posteriors, bool hmm) {
   SoftLinks links;
   for (uint16_t i = 0; i < posteriors[0].word.rows(); ++i)

@@ -8,6 +8,7 @@ from f2s.align.aligner import Aligner
 from f2s.align.links import format_links
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.aligner import align_supervised
+from f2s.align.supervised.evidence import Languages
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.experiment.corpus import Corpus
 from f2s.experiment.declaring import stage
@@ -23,8 +24,6 @@ from f2s.syntax.forests import read_forests
 from f2s.text.lines import read_lines, write_lines
 from f2s.unknown.train import train_unknown
 from f2s.workers import Workers
-
-Languages = tuple[str, str]
 
 
 @stage("align")

@@ -69,19 +69,19 @@ def tokenize(
     """`dev` is the set and then its further references. Count each corpus's pairs by their verdicts."""
     languages, tokens = dev[0].languages, dict(zip([*corpora, *dev], files.corpora, strict=True))
     enormous = {corpus: _tokenize(corpus, own, tokenized, workers) for corpus, own in tokens.items()}
+    truecasers = {}
     for side, path in enumerate(files.truecasers):
         if path:
             texts = (read_lines(tokens[corpus][side]) for corpus in corpora if corpus.kind != "dictionary")
-            (truecaser := Truecaser.train(map(split_tokens, chain.from_iterable(texts)))).save(path)
+            truecasers[side] = Truecaser.train(map(split_tokens, chain.from_iterable(texts)))
+            truecasers[side].save(path)
+    source = RawSource(*languages, unknown, truecasers.get(0))
     for corpus, own in () if tokenized else tokens.items():
-        source = RawSource.load(*languages, unknown, files.truecasers[0], None)
         lines = progress(read_lines(own.source), f"Reading {corpus.path.name}", corpus.size)
         write_lines(own.source, source.stream(lines, workers))
-        if files.truecasers[1]:
-            write_lines(
-                own.target,
-                (" ".join(truecaser.truecase(split_tokens(line))) for line in read_lines(own.target)),
-            )
+        if truecaser := truecasers.get(1):
+            cased = map(truecaser.truecase, map(split_tokens, read_lines(own.target)))
+            write_lines(own.target, map(" ".join, cased))
 
     judged = {
         corpus: Lines.by_length(corpus.path, corpus.kind, tokens[corpus].read, data) for corpus in corpora

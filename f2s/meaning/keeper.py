@@ -83,14 +83,13 @@ class Keeper:
     def _doubtful_quantities(self, words: Sequence[Word], tokens: Sequence[str]) -> Iterator[str]:
         written = [word for word in join_quantities(list(map(plain, tokens)), self.trg) if word.quantity]
         left = Counter(part for word in written if word.quantity for part in word.quantity.parts)
-        text = f" {' '.join(numeral_of(token, self.trg) for token in tokens)} "
         left.update(language(self.trg).numerals.also_given(tokens))
         for word in words:
             if not word.quantity:
                 continue
             if (parts := Counter(word.quantity.parts)) <= left:
                 left -= parts
-            elif not any(f" {one} " in text for one in _unread_spellings(word.quantity, self.trg)):
+            elif not _has_unread_spelling(tokens, word.quantity, self.trg):
                 yield f"{unmarked(word.text)} is missing"
         for word, after in pairwise(words):
             if (
@@ -118,6 +117,11 @@ def _quantity_mark(quantity: Quantity, lang: str) -> Mark:
         for texts in spellings(quantity, lang)
     )
     return Mark(offered, [*offered, *accepted], Topic.QUANTITY, Hold.SOFT if quantity.soft else Hold.FIRM)
+
+
+def _has_unread_spelling(tokens: Sequence[str], quantity: Quantity, lang: str) -> bool:
+    text = f" {' '.join(numeral_of(token, lang) for token in tokens)} "
+    return any(f" {one} " in text for one in _unread_spellings(quantity, lang))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from f2s.decode.decoder import Decoder
 from f2s.decode.files import check_weights, read_weights
 from f2s.errors import UserError
+from f2s.files import scratch_folder
 from f2s.folders import Folder
 from f2s.languages import language
 from f2s.lm.estimate import adopt_lm
@@ -68,9 +68,8 @@ def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None
         Reranker.load(parts.networks, "cpu", weights=parts.networks / rerank.WEIGHTS)
         parts = parts._replace(rerank_weights=parts.networks / rerank.WEIGHTS)
     weights = read_weights(parts.weights)
-    output.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".f2s-", dir=output.resolve().parent) as name:
-        convert_rules(parts.rules, rules := Path(name, model.RULES))
-        adopt_lm(parts.lm, lm := Path(name, model.LM))
+    with scratch_folder(output.resolve()) as scratch:
+        convert_rules(parts.rules, rules := scratch / model.RULES)
+        adopt_lm(parts.lm, lm := scratch / model.LM)
         check_weights(weights, Decoder(rules, lm, manifest.search).features, parts.weights)
         model.write_model(output, manifest, dict(parts._replace(rules=rules, lm=lm).files()))
