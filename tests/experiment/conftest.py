@@ -21,15 +21,23 @@ def toy_pairs():
 
 
 @pytest.fixture(scope="session")
-def toy(tmp_path_factory):
+def write_sets():
+    def write(folder, languages, **sets):
+        for name, pairs in sets.items():
+            for lang, lines in zip(languages, zip(*pairs, strict=True), strict=True):
+                write_lines(folder / f"{name}.{lang}", lines)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory, write_sets):
     """A ja-en corpus from a tiny grammar, in a folder with a space and Japanese in its name."""
     folder, pairs, rng = tmp_path_factory.mktemp("toy") / "my データ", toy_pairs(), random.Random(1)
     # Like any real one, dev has words that training lacks. Or there is nothing to tune.
     unknown = [(f"{who}はXYZを見た。", f"{WHO[who].capitalize()} saw the XYZ.") for who in list(WHO)[:4]]
     parts = {"train": rng.choices(pairs[56:], k=300), "dev": 7 * (pairs[20:56] + unknown), "test": pairs[:20]}
-    for name, part in parts.items():
-        for lang, lines in zip(("ja", "en"), zip(*part, strict=True), strict=True):
-            write_lines(folder / f"{name}.{lang}", lines)
+    write_sets(folder, ("ja", "en"), **parts)
     return folder
 
 

@@ -37,14 +37,12 @@ def train(toy, tmp_path, monkeypatch):
     return run
 
 
-def test_a_language(train, tmp_path, monkeypatch):
+def test_a_language(train, write_sets, tmp_path, monkeypatch):
     monkeypatch.setitem(LANGUAGES, "de", "german")
     who, what = {"He": "Er", "She": "Sie", "Anna": "Anna"}, {"it": "es", "us": "uns", "him": "ihn"}
     did = {"saw": "sah", "heard": "hörte", "found": "fand"}
     pairs = [(f"{a} {b} {c}.", f"{who[a]} {did[b]} {what[c]}.") for a in who for b in did for c in what]
-    for name, part in {"train": 3 * pairs[1:], "dev": pairs[1:9], "test": pairs[:1]}.items():
-        for lang, lines in zip(("en", "de"), zip(*part, strict=True), strict=True):
-            write_lines(tmp_path / f"{name}.{lang}", lines)
+    write_sets(tmp_path, ("en", "de"), train=3 * pairs[1:], dev=pairs[1:9], test=pairs[:1])
     out = train(src="en", trg="de", data=tmp_path)
     assert list(read_lines(out / "test.de")) == ["Er sah es."]
     assert "nicht" in Translator.load(out / "model").translate(["She never found us."])[0]

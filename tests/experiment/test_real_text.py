@@ -1,7 +1,7 @@
 import json
 
 from f2s import Translator
-from f2s.text.lines import read_lines, write_lines
+from f2s.text.lines import read_lines
 
 
 def test_the_demo_learns_from_real_text(f2s, tmp_path):
@@ -17,12 +17,10 @@ def test_the_preset_best(f2s, train_options, toy, tmp_path):
     assert list(read_lines(tmp_path / "test.en")) == list(read_lines(toy / "test.en"))
 
 
-def test_english_into_chinese(f2s, train_options, tmp_path):
+def test_english_into_chinese(f2s, write_sets, train_options, tmp_path):
     who, did = {"He": "他", "She": "她", "We": "我们"}, {"saw": "看见", "found": "找到", "forgot": "忘记"}
     what = {"the book": "书", "the river": "河", "the teacher": "老师"}
     pairs = [(f"{a} {b} {c}.", f"{who[a]}{did[b]}了{what[c]}。") for a in who for b in did for c in what]
-    for name, part in {"train": 3 * pairs[1:], "dev": pairs[1:9], "test": pairs[:1]}.items():
-        for lang, lines in zip(("en", "zh"), zip(*part, strict=True), strict=True):
-            write_lines(tmp_path / f"{name}.{lang}", lines)
+    write_sets(tmp_path, ("en", "zh"), train=3 * pairs[1:], dev=pairs[1:9], test=pairs[:1])
     f2s(*train_options(tmp_path / "out", "en", "zh", tmp_path), "--no-rerank")
     assert Translator.load(tmp_path / "out/model").translate(["He saw the book."]) == ["他看见了书。"]

@@ -89,7 +89,8 @@ def test_each_stage_runs_only_code_that_its_key_covers(toy, tmp_path, monkeypatc
     monkeypatch.setattr(stages.Runner, "run", traced)
     options = {"src": "ja", "trg": "en", "train": toy / "train", "dev": toy / "test", "out": tmp_path}
     run_experiment(load_config(None, options, [*SMALL, "aligner=supervised"]))
-    assert len(seen) >= 12 and seen == {name: set() for name in seen}
+    names = "tokenize parse parse-target align lm extract unknown forests neural tune rerank model"
+    assert seen == {name: set() for name in names.split()}
 
 
 @pytest.mark.parametrize("how", ["emptied", "cut"])

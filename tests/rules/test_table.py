@@ -58,7 +58,8 @@ def test_counts_links_and_target_labels_are_optional(tmp_path):
 )
 def test_a_malformed_rule_names_its_line(tmp_path, rule):
     write_lines(tmp_path / "rules", [RULES[0], rule])
-    with pytest.raises(UserError, match=r"rules, line 2: expected (a rule|links) such as"):
+    expected = "links" if rule.count("|||") == 4 else "a rule"
+    with pytest.raises(UserError, match=f"rules, line 2: expected {expected} such as"):
         load_rules(tmp_path / "rules")
 
 
