@@ -19,6 +19,15 @@ def first_years() -> dict[str, int]:
     return years | {"慶應": years["慶応"]}
 
 
+@cache
+def last_years() -> dict[str, int]:
+    """The year in which each past era ended."""
+    from japanera import ERA_DATA_DAIKAKUJI, ERA_DATA_GENERAL, ERA_DATA_JIMYOUIN
+
+    eras = *ERA_DATA_JIMYOUIN, *ERA_DATA_DAIKAKUJI, *ERA_DATA_GENERAL
+    return {era.kanji: era.until.year for era in eras if era.kanji and era.until}
+
+
 def era_years(year: int) -> list[str]:
     """A year by the last three eras to begin, such as 昭和64 and 平成元. Two courts once had their own."""
     begun = sorted((first, name) for name, first in first_years().items() if 0 <= year - first < 65)

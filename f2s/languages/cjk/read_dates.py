@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from f2s.languages.cjk.eras import first_years
+from f2s.languages.cjk.eras import first_years, last_years
 from f2s.languages.cjk.numerals import CHARACTER, one_value
 from f2s.meaning.forms import Action, Around, Reading, date
 from f2s.meaning.word import Kind, Quantity
@@ -37,6 +37,7 @@ class Dates:
     def __init__(self, lang: str) -> None:
         # China had eras of the same names as Japan's older ones.
         self.eras = {name: first for name, first in first_years().items() if lang == "ja" or first >= 1868}
+        self._until = "から" if lang == "ja" else "至"
         one = f"({_YEAR}(?:年{_DAY}?)?)"
         self.forms: list[tuple[str, Action]] = [
             (f"{one}(?:_?[（(]旧暦[）)])?[（(](?:西暦)?{one}[）)]年?({_DAY})?", self._both_ways),
@@ -79,14 +80,15 @@ class Dates:
         return within._replace(year=western.year).reading()
 
     def _span_of_era(self, match: re.Match[str], around: Around) -> Reading | None:
-        """平成19年度 is fiscal 2007, and 昭和30年代 runs from 1955 to 1964."""
+        """平成19年度 is fiscal 2007, and 昭和30年代 runs from 1955 to 1964. 昭和60年代 ends with its era."""
         if not (found := self._parse(match[1])) or not found.by_era or _CHINESE_DYNASTY.search(around.before):
             return None
         if match[2] == "年度":
             return [_year(found.year), "年度"]
-        return (
-            [_year(found.year), "年", "から", _year(found.year + 9), "年"] if match[1][-1] in "0十" else None
-        )
+        last = min(found.year + 9, last_years().get(re.sub(f"{_SHORT}$", "", match[1]), 9999))
+        if match[1][-1] not in "0十" or last <= found.year:
+            return None
+        return [_year(found.year), "年", self._until, _year(last), "年"]
 
     def _months(self, match: re.Match[str], _: Around) -> Reading | None:
         first, last = (date(0, one_value(match[at], "ja") or 0, 0) for at in (1, 3))
