@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 
+from f2s.neural.encoder_decoder import EncoderDecoder
 from f2s.neural.layers import Dropout, Elman, Embedding, Linear, Lstm, Memory, both_ways
 from f2s.neural.layouts import Layout
 from f2s.neural.sentences import Sentences
 from f2s.neural.settings import LanguageModelShape, Shape
-from f2s.neural.softmax import FactoredSoftmax, FullSoftmax
+from f2s.neural.softmax import FactoredSoftmax
 
 
 class LanguageModel(nn.Module):
@@ -47,37 +47,26 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.key = Linear(width, width, bias=False)
 
-    def forward(self, sentences: Sentences) -> Memory:
-        device = self.embedding.weight.device
-        words = torch.as_tensor(sentences.padded().T, device=device)  # [position, sentence]
-        lengths = torch.as_tensor(sentences.lengths, device=device)
-        vectors = self.dropout(self.embedding(words))
+    def forward(self, words: Tensor, lengths: Tensor) -> Memory:
+        vectors = self.dropout(self.embedding(words.T))
         both = both_ways(self.rightward, self.leftward, vectors, lengths)
         values = self.norm(self.join(self.dropout(both)) + 0.3 * vectors)
         return Memory.of(self.key(values), values, lengths)
 
 
-class TranslationModel(nn.Module):
+class TranslationModel(EncoderDecoder):
     """An LSTM over the target that attends to the encoded source."""
 
     def __init__(self, source_words: int, counts: Sequence[int], settings: Shape, dropout: float) -> None:
-        super().__init__()
-        width = settings.width
-        self.dropout = Dropout(dropout)
+        super().__init__(counts, width := settings.width, dropout)
         self.encoder = Encoder(source_words, width, dropout)
-        self.embedding = Embedding(len(counts), width)
-        self.cell = Lstm(width, width)
-        self.query = Linear(width, width)
-        self.join = Linear(2 * width, width)
-        self.norm = nn.LayerNorm(width)
-        self.softmax = FullSoftmax(counts)
+        self.cell, self.query = Lstm(width, width), Linear(width, width)
 
     def forward(self, layout: Layout, sources: Sentences) -> Tensor:
-        memory = self.encoder(sources)
+        memory = self.encoder(*self.tensors(sources))
         states = layout.recur(self.cell, self.dropout(self.embedding(layout.inputs)))
-        states = self.join(self.dropout(torch.cat([states, layout.attend(memory, self.query(states))], 1)))
-        states = self.dropout(self.norm(states))
-        return self.softmax.forward(states, layout.rows, layout.words, self.embedding.weight)
+        states = self.joined(states, layout.attend(memory, self.query(states)))
+        return self.log_probabilities(self.dropout(states), layout.rows, layout.words)
 
 
 Network = LanguageModel | TranslationModel

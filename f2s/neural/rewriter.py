@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from f2s.neural.blocks import DecoderBlock, EncoderBlock, Past, positions, select
-from f2s.neural.layers import Dropout, Embedding, Linear, Memory, linear
+from f2s.neural.encoder_decoder import EncoderDecoder
+from f2s.neural.layers import Embedding, Linear, Memory, linear
 from f2s.neural.pointer import Cursor, Pointer
 from f2s.neural.sentences import UNKNOWN, Sentences
 from f2s.neural.settings import StackShape
-from f2s.neural.softmax import FullSoftmax
 
 _NEVER = -1e4
 
@@ -63,24 +63,22 @@ class Prediction:
     """By position in the input."""
 
 
-class Rewriter(nn.Module):
+class Rewriter(EncoderDecoder):
     def __init__(self, counts: list[int], settings: StackShape, private_layers: int = 0) -> None:
-        super().__init__()
-        width, self.size = settings.width, len(counts)
-        self.embedding, self.style_embedding = Embedding(self.size, width), Embedding(2, width)
+        super().__init__(counts, width := settings.width, settings.dropout)
+        self.size, self.style_embedding = len(counts), Embedding(2, width)
         copies = [2 if depth < private_layers else 1 for depth in range(settings.layers)]
         self.encoder = nn.ModuleList(nn.ModuleList(EncoderBlock(settings) for _ in range(n)) for n in copies)
         self.decoder = nn.ModuleList(
             nn.ModuleList(DecoderBlock(settings, reads_source=True) for _ in range(n))
             for n in reversed(copies)
         )
-        self.encoded, self.decoded, self.norm = (nn.LayerNorm(width) for _ in range(3))
+        self.encoded, self.decoded = nn.LayerNorm(width), nn.LayerNorm(width)
         self.key, self.at_cursor = Linear(width, width, bias=False), Linear(width, width)
-        self.pointer, self.join, self.gate = Pointer(width), Linear(2 * width, width), Linear(width, 1)
-        self.dropout, self.softmax = Dropout(settings.dropout), FullSoftmax(counts)
+        self.pointer, self.gate = Pointer(width), Linear(width, 1)
 
     def encode(self, sentences: Sentences, direction: Direction, copies: int = 1) -> Source:
-        words, lengths = self._tensors(sentences)
+        words, lengths = self.tensors(sentences)
         vectors = self._embed(words.T, direction.target, 0)
         for block in _blocks(self.encoder, direction.source):
             vectors = block(vectors, lengths)
@@ -119,7 +117,7 @@ class Rewriter(nn.Module):
         pointed = self.pointer(vectors, source.keys, source.memory.mask[:, 0, 0], cursor, due)
         with torch.autocast(written.device.type, enabled=False):
             read = (pointed.exp().transpose(0, 1) @ source.values).transpose(0, 1)
-        states = self.norm(self.join(self.dropout(torch.cat([vectors, read], 2))))
+        states = self.joined(vectors, read)
         gate = self.gate(states).float()
         copied = (pointed + functional.logsigmoid(-gate)).clamp(min=_NEVER)
         prediction = Prediction(self.dropout(states), functional.logsigmoid(gate)[..., 0], copied)
@@ -128,18 +126,16 @@ class Rewriter(nn.Module):
     def follow(self, given: Sentences, outputs: Sentences, direction: Direction) -> tuple[Source, Prediction]:
         """The predictions along outputs that are already known."""
         source = self.encode(given, direction)
-        return source, self.decode(source, self._tensors(outputs)[0].T.roll(1, 0), self.start(source))[0]
+        return source, self.decode(source, self.tensors(outputs)[0].T.roll(1, 0), self.start(source))[0]
 
     def forward(self, given: Sentences, outputs: Sentences, direction: Direction) -> Tensor:
         """The log probability of each output."""
         source, prediction = self.follow(given, outputs, direction)
-        words, lengths = self._tensors(outputs)
+        words, lengths = self.tensors(outputs)
         inside = torch.arange(words.shape[1], device=words.device)[:, None] <= lengths
         rows, wanted = inside.flatten().nonzero()[:, 0], words.T[inside]
         matches = (source.words == words.T[..., None])[inside]
-        generated = self.softmax(
-            prediction.states.flatten(0, 1), rows, self._known(wanted), self.embedding.weight
-        )
+        generated = self.log_probabilities(prediction.states.flatten(0, 1), rows, self._known(wanted))
         generated = (generated + prediction.generated[inside]).masked_fill(
             (wanted >= self.size) & matches.any(1), _NEVER
         )
@@ -161,12 +157,6 @@ class Rewriter(nn.Module):
     def _embed(self, words: Tensor, style: int, start: int) -> Tensor:
         vectors = self.embedding(self._known(words)) + 0.5 * self.style_embedding(words.new_full((), style))
         return self.dropout.forward(vectors + 0.5 * positions(start, vectors))
-
-    def _tensors(self, sentences: Sentences) -> tuple[Tensor, Tensor]:
-        device = self.embedding.weight.device
-        return torch.as_tensor(sentences.padded(), device=device), torch.as_tensor(
-            sentences.lengths, device=device
-        )
 
 
 def _blocks(stack: nn.ModuleList, style: int) -> list[nn.Module]:
