@@ -68,10 +68,15 @@ class Aligner:
                 self._model.absorb(found)
             self._model.maximise(workers.threads)
 
-    def links(self, workers: Workers = Workers(), threshold: float | None = None) -> Iterator[list[Link]]:
-        """Each pair's links, sorted. A `threshold` takes the place of that in the settings."""
-        of_batch = partial(self._links, threshold or self._settings.threshold)
-        return chain.from_iterable(workers.map(of_batch, range(0, self._size, _BATCH)))
+    def links(self, workers: Workers = Workers()) -> Iterator[list[Link]]:
+        """Each pair's links, sorted."""
+        return (links for (links,) in self.links_at([self._settings.threshold], workers))
+
+    def links_at(self, thresholds: Sequence[float], workers: Workers) -> Iterator[list[list[Link]]]:
+        """Each pair's links at each of several thresholds."""
+        return chain.from_iterable(
+            workers.map(partial(self._links, thresholds), range(0, self._size, _BATCH))
+        )
 
     def posteriors(self, begin: int = 0, end: int | None = None) -> Iterator[Posteriors]:
         end = self._size if end is None else end
@@ -90,8 +95,8 @@ class Aligner:
     def _expect(self, begin: int) -> native.Expectation:
         return self._model.expect(begin, begin + _BATCH)
 
-    def _links(self, threshold: float, begin: int) -> list[list[Link]]:
-        return self._model.links(begin, begin + _BATCH, self._settings.symmetrisation, threshold)
+    def _links(self, thresholds: Sequence[float], begin: int) -> list[list[list[Link]]]:
+        return self._model.links(begin, begin + _BATCH, self._settings.symmetrisation, thresholds)
 
 
 def align_corpus(

@@ -67,12 +67,15 @@ static const Submodule submodule("align", [](py::module_& module) {
       .def(
           "links",
           [](const AlignmentModel& model, size_t begin, size_t end, const std::string& method,
-             float threshold) {
+             const std::vector<float>& thresholds) {
             return infer(model, begin, end, [&](const Sides<Choices>& posteriors) {
-              return symmetrise(posteriors, kMethods.at(method), threshold);
+              std::vector<Links> found;
+              for (const float threshold : thresholds)
+                found.push_back(symmetrise(posteriors, kMethods.at(method), threshold));
+              return found;
             });
           },
-          "begin"_a, "end"_a, "method"_a, "threshold"_a)
+          "begin"_a, "end"_a, "method"_a, "thresholds"_a)
       .def(
           "posteriors",
           [](const AlignmentModel& model, size_t begin, size_t end) {

@@ -1,7 +1,7 @@
 """The stages that learn from the token files."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 
 from f2s.align.aligner import Aligner
@@ -39,11 +39,12 @@ def align_words(
     source, target = (list(read_lines(path)) for path in train)
     anchors = Anchors(source, target, quantities, workers)
     aligner = Aligner(anchors.source, anchors.target, align, workers)
-    write_lines(links, map(format_links, anchors.enforced(aligner.links(workers))))
     is_small = sum(line.count(" ") + 1 for line in source) <= align.small_corpus
-    for threshold in align.further_thresholds if is_small and align.symmetrisation == "posterior" else ():
-        found = anchors.enforced(aligner.links(workers, threshold))
-        write_lines(further / f"{threshold}.align", map(format_links, found))
+    more = align.further_thresholds if is_small and align.symmetrisation == "posterior" else ()
+    paths = {further / f"{threshold}.align": threshold for threshold in more} | {links: align.threshold}
+    found = tee(aligner.links_at(list(paths.values()), workers), len(paths))
+    for at, path in enumerate(paths):
+        write_lines(path, map(format_links, anchors.enforced(own[at] for own in found[at])))
 
 
 @stage("align", "syntax")

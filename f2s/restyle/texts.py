@@ -8,11 +8,11 @@ import regex
 
 from f2s.errors import UserError
 from f2s.languages import LANGUAGES, check_script
+from f2s.text.columns import read_cells
 from f2s.text.lines import read_lines
 from f2s.text.scripts import CJK_LETTER
 
 _SAMPLE = 1000
-_QUOTED = regex.compile('"(?:[^"]|"")++"')
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -36,24 +36,13 @@ def check_text(lines: Sequence[str], lang: str, name: object) -> None:
 
 def read_columns(path: Path, names: Sequence[str], encoding: str) -> list[list[str]]:
     """The first columns of a file with tabs. Blank lines are skipped, and further columns ignored."""
-    rows = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        row = [normalize("NFC", cell).strip() for cell in line.split("\t")][: len(names)]
-        if not line.strip():
-            continue
-        if len(row) < len(names) or not all(row):
+    lines = [normalize("NFC", line) for line in read_lines(path, encoding)]
+    rows = [cells[: len(names)] for cells in read_cells(lambda: lines)]
+    for number, (row, line) in enumerate(zip(rows, lines, strict=True), 1):
+        if row and (len(row) < len(names) or not all(row)):
             raise UserError(
                 f"{path}, line {number}: expected {', a tab, '.join(names)}, but found {line[:60]!r}"
             )
-        rows.append(row)
-    if not rows:
+    if not any(rows):
         raise UserError(f"{path} has no text")
-    # A spreadsheet quotes every cell, or those that hold a quotation mark. Any other such mark is text.
-    every = all(_QUOTED.fullmatch(cell) for row in rows for cell in row)
-    return [
-        [
-            cell[1:-1].replace('""', '"') if every or ('""' in cell and _QUOTED.fullmatch(cell)) else cell
-            for cell in row
-        ]
-        for row in rows
-    ]
+    return list(filter(None, rows))

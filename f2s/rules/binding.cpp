@@ -87,7 +87,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def(
           "count",
           [](RuleScorer& self, size_t part, const Pieces& pieces) {
-            self.counts.at(part) = HashCounts(joined<uint64_t>(pieces));
+            self.counts.at(part) = HashCounts(joined<uint64_t>(pieces), part / kParts != kPairs);
           },
           "part"_a, "pieces"_a, ReleaseGil())
       .def(

@@ -12,7 +12,8 @@ namespace f2s {
 class HashCounts {
  public:
   HashCounts() = default;
-  explicit HashCounts(std::vector<uint64_t> hashes) {
+  // Without `look_up`, it keeps only the totals.
+  HashCounts(std::vector<uint64_t> hashes, bool look_up) {
     // Such a part fits in the cache, where this is much faster than sorting.
     KeyIndex all;
     std::vector<uint32_t> counts;
@@ -24,7 +25,7 @@ class HashCounts {
     distinct = all.size();
     for (uint32_t id = 0; id < all.size(); ++id) {
       if (counts[id] < seen.size()) ++seen[counts[id]];
-      if (counts[id] > 1) repeated_.add(all[id]), counts_.push_back(counts[id]);
+      if (look_up && counts[id] > 1) repeated_.add(all[id]), counts_.push_back(counts[id]);
     }
   }
 

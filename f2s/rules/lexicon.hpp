@@ -55,6 +55,7 @@ class LinkCounts {
     const uint32_t id = pairs_.find(pack(source, target));
     return id == KeyIndex::kMissing ? 0 : counts_[id];
   }
+  double unlinked(Side side, uint32_t word) const { return unlinked_[side][word + 1]; }
   double total(Side side, uint32_t word) const { return totals_[side][word + 1]; }
 
   // For each side: the sum over its words of ln of their mean probability given each other word and NULL.
@@ -64,10 +65,10 @@ class LinkCounts {
     };
     thread_local std::vector<double> source_sums;
     source_sums.clear();
-    for (uint32_t word : source) source_sums.push_back(unlinked_[kSource][word + 1] / total(kTarget, kNull));
+    for (uint32_t word : source) source_sums.push_back(unlinked(kSource, word) / total(kTarget, kNull));
     std::array<double, 2> weights{};
     for (uint32_t word : target) {
-      double sum = unlinked_[kTarget][word + 1] / total(kSource, kNull);
+      double sum = unlinked(kTarget, word) / total(kSource, kNull);
       for (size_t i = 0; i < source.size(); ++i) {
         const double links = count(source[i], word);
         if (links == 0) continue;

@@ -263,7 +263,7 @@ void RuleScorer::add_backoff() {
   auto entry = entries.begin();
   Occurrence::each(result.records, [&](const Occurrence& rule) {
     const auto [word, target, count] = *entry++;
-    const float seen = lexicon.total(LinkCounts::kSource, word) + lexicon.count(word, LinkCounts::kNull);
+    const float seen = lexicon.total(LinkCounts::kSource, word) + lexicon.unlinked(LinkCounts::kSource, word);
     selector.rules.push_back(
         {&rule, count / once, seen / once, float(lexicon.total(LinkCounts::kTarget, target) / once), {}});
     if (entry == entries.end() || entry->source != word) selector.select(options_.word_backoff, true);
