@@ -1,4 +1,4 @@
-"""Forest-to-string machine translation for English, Japanese and Chinese."""
+"""Forest-to-string machine translation for any language pair."""
 
 from typing import TYPE_CHECKING
 

@@ -21,8 +21,8 @@ PACKAGES = (
 )
 
 _LIBRARIES = {
-    "text": ("unidic-lite", "jieba", "sacremoses", "opencc"),
-    "meaning": ("japanera", "unicode-rbnf"),
+    "text": ("unidic-lite", "jieba", "sacremoses", "opencc", "sentencepiece"),
+    "meaning": ("japanera", "unicode-rbnf", "babel"),
     "tune": ("sacrebleu",),
 }
 """Those whose data or formulas decide a package's results."""

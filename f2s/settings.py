@@ -62,19 +62,24 @@ class WithPresets(Settings):
 
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]]
 
+    @classmethod
+    def implied(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that follow from other settings, which are not yet checked. A preset overrides them."""
+        return {}
+
     @model_validator(mode="wrap")
     @classmethod
     def _apply_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        if (
-            not isinstance(values, dict)
-            or (name := str(values.get("preset", "default")).strip().lower()) == "default"
-        ):
+        if not isinstance(values, dict):
             return validate(values)
-        if name not in cls.PRESETS:
+        name, implied = str(values.get("preset", "default")).strip().lower(), cls.implied(values)
+        if name == "default" and not implied:
+            return validate(values)
+        if name not in ("default", *cls.PRESETS):
             raise ValueError(
                 f"unknown preset {name!r}: expected one of {', '.join(['default', *cls.PRESETS])}"
             )
-        settings = validate(_over(cls.PRESETS[name], {**values, "preset": name}))
+        settings = validate(_over(_over(implied, cls.PRESETS.get(name, {})), {**values, "preset": name}))
         _keep_as_set(settings, values)
         return settings
 

@@ -20,6 +20,7 @@ from f2s.rerank.scorers import Round, Scorer, Sources, named_scorer
 from f2s.rerank.settings import WEIGHTS, Role
 from f2s.rerank.tuning import tune_weights
 from f2s.text.lines import check_parallel, write_lines
+from f2s.tune.finish import Finish
 from f2s.tune.metrics import Bleu, Floats, References, parse_metric
 
 HYPOTHESES = 20_000
@@ -119,9 +120,10 @@ class Reranker:
         references: Sequence[References],
         decoder_weights: Weights,
         metric: str = "bleu",
+        finish: Finish | None = None,
     ) -> None:
         """Choose weights on a development set. Nothing in this is random."""
-        measure = parse_metric(metric)
+        measure = parse_metric(metric, characters=bool(finish))
         check_parallel(("the source", len(sources)), ("the reference", len(references)))
         if not any(map(len, lists)):
             raise UserError("there are no hypotheses to tune on: every n-best list is empty")
@@ -131,13 +133,14 @@ class Reranker:
         firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in candidates]
         reference_words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
         tuned = Tuned(nbest=self.nbest, shortlist=self.shortlist, decoder=dict(decoder_weights), stages={})
+        references = list(map(finish.references, references)) if finish else references
         weights: Weights = {"decoder": 1}
         for stage in self._stages:
             candidates = self._advance(stage, sources, candidates, weights)
             vector = tune_weights(
                 [one.nbest.features for one in candidates],
                 [
-                    measure.statistics(one.nbest, theirs)
+                    measure.statistics(finish(one.nbest) if finish else one.nbest, theirs)
                     for one, theirs in zip(candidates, references, strict=True)
                 ],
                 measure,

@@ -1,8 +1,4 @@
-"""Weights for a handful of features, by minimum risk training.
-
-A few hundred sentences give a rugged BLEU surface whose peaks are luck. Here each list is a softmax
-distribution, and the metric scores the expected statistics, which is smooth.
-"""
+"""Weights for a handful of features, by minimum risk training."""
 
 from collections.abc import Sequence
 
@@ -10,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from f2s.tune.metrics import Floats, Metric
+from f2s.tune.risk import Expectation
 
 PENALTY = 2.0
 """Metric points lost for each unit of squared weight, in standard units, over the number of sentences."""
@@ -22,29 +19,13 @@ def tune_weights(
 
     Only the length may get a weight below 0, so a model's dislike of a hypothesis never helps it.
     """
-    sizes = [len(table) for table in features]
-    starts = np.cumsum(sizes) - sizes
-    centred = np.vstack([table - table.mean(axis=0) for table in features])
-    spread = np.maximum(centred.std(axis=0), 1e-9)
-    varies = spread > 1e-9
-    centred *= varies / spread
-    counts = np.vstack(statistics)
-    prior = np.eye(len(spread))[0]
-    penalty = PENALTY / len(features)
+    expectation = Expectation(features, statistics, metric)
+    spread, varies = expectation.spread, expectation.varies
+    prior, penalty = np.eye(len(spread))[0], PENALTY / len(features)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = centred @ weights
-        shares = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
-        shares /= np.add.reduceat(shares, starts).repeat(sizes)
-        totals = shares @ counts
-        steps = np.diag(1e-3 * totals + 1e-9)
-        slopes = (metric.score(totals + steps) - metric.score(totals - steps)) / (2 * steps.diagonal())
-        gains = counts @ slopes
-        gains -= np.add.reduceat(shares * gains, starts).repeat(sizes)
-        away = weights - prior
-        return penalty * away @ away - float(metric.score(totals)), 2 * penalty * away - (
-            shares * gains
-        ) @ centred
+        (score, gradient), away = expectation.score(weights), weights - prior
+        return penalty * away @ away - score, 2 * penalty * away - gradient
 
     bounds = [(0.01, None), (None, None), *[(0, None)] * (len(spread) - 2)]
     found = minimize(loss, prior, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxfun": 100}).x

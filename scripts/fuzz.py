@@ -18,8 +18,9 @@ from f2s._native.rules import RuleShard
 with atheris.instrument_imports(include=["f2s"], exclude=["f2s._native"]):
     from f2s.align.links import format_links, read_links
     from f2s.decode.decoder import Decoder
-    from f2s.decode.files import INITIAL_WEIGHTS, nbest_lines, read_nbest
+    from f2s.decode.files import nbest_lines, read_nbest
     from f2s.decode.settings import SearchSettings
+    from f2s.decode.weights import INITIAL_WEIGHTS
     from f2s.errors import UserError
     from f2s.lm.estimate import train_lm
     from f2s.rules.table import convert_rules, load_rules, rule_lines

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from f2s.errors import UserError
+from f2s.languages import check_language
 from f2s.spill import spilling
 from f2s.text.tokenizer import Tokenizer
 from f2s.workers import Workers
@@ -39,8 +40,8 @@ def test_workers_end_quietly_with_their_parent():
 
 
 def test_a_mistake_found_in_another_process_reaches_the_user():
-    with pytest.raises(UserError, match="unknown language 'xx'"):
-        list(Workers(2).map_python(Tokenizer, ["en"] * 10 + ["xx"]))
+    with pytest.raises(UserError, match="'x x' is not a language code"):
+        list(Workers(2).map_python(check_language, ["en"] * 10 + ["x x"]))
 
 
 @pytest.mark.parametrize("budget", [0, 5, 100])

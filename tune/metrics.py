@@ -1,8 +1,10 @@
 """A metric is statistics for each sentence, and a function from their sum to a score from 0 to 100."""
 
 import re
+import string
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from pkgutil import resolve_name
 
 import numpy as np
@@ -79,17 +81,36 @@ class Chrf(Metric):
     """chrF as in sacreBLEU. The statistics: for 6 orders, matched n-grams, the output's, the reference's."""
 
     size = 18
+    _count = staticmethod(native.chrf)
 
     def statistics(self, nbest: NBestList, references: References) -> Floats:
-        words = ["".join(word.split()) for word in nbest.words]
-        texts = ["".join("".join(tokens).split()) for tokens in references]
-        return native.chrf(words, nbest.tokens, nbest.offsets, texts)
+        texts = ["".join(map(_with_spaces, tokens)) for tokens in references]
+        return self._count(list(map(_with_spaces, nbest.words)), nbest.tokens, nbest.offsets, texts)
 
     def score(self, totals: Floats) -> Floats:
         matches, ours, theirs = np.split(totals, 3, axis=-1)
         precision, recall = ((matches / np.maximum(counts, 1e-9)).sum(axis=-1) for counts in (ours, theirs))
         orders = np.count_nonzero(ours, axis=-1)
         return np.asarray(500 * precision * recall / np.maximum((4 * precision + recall) * orders, 1e-30))
+
+
+class ChrfPlusPlus(Chrf):
+    """Words and pairs of words are two further orders."""
+
+    size = 24
+    _count = staticmethod(native.chrf_with_words)
+
+
+@lru_cache(1 << 16)
+def _with_spaces(text: str) -> str:
+    """chrF++ splits one mark off a word: from its end, or else from its start."""
+
+    def split(word: str) -> str:
+        if len(word) > 1 and word[-1] in string.punctuation:
+            return f"{word[:-1]} {word[-1]} "
+        return f"{word[0]} {word[1:]} " if len(word) > 1 and word[0] in string.punctuation else f"{word} "
+
+    return "".join(map(split, text.split()))
 
 
 class Ter(Metric):
@@ -111,13 +132,19 @@ class Ter(Metric):
 class Length(Metric):
     """100 where the output is as long as the references. 1% off loses 0.25, 2% loses 1, and 5% loses 6.
 
-    The statistics: the two lengths, as BLEU counts them.
+    The statistics: the two lengths, in words as BLEU counts them, or in characters other than spaces.
     """
 
     size = 2
 
+    def __init__(self, characters: bool = False) -> None:
+        self.characters = characters
+
     def statistics(self, nbest: NBestList, references: References) -> Floats:
         ours, theirs = np.diff(nbest.offsets), np.array(sorted(map(len, references)))
+        if self.characters:
+            before = np.append(0, np.cumsum(np.array(list(map(len, nbest.words)), int)[nbest.tokens]))
+            ours, theirs = np.diff(before[nbest.offsets]), np.sort([sum(map(len, one)) for one in references])
         return np.column_stack([ours, theirs[abs(ours[:, None] - theirs).argmin(axis=1)]]).astype(float)
 
     def score(self, totals: Floats) -> Floats:
@@ -127,9 +154,12 @@ class Length(Metric):
         return np.asarray(totals[..., 0] / np.where(totals[..., 1] > 0, totals[..., 1], np.inf))
 
 
-def length_ratio(hypotheses: Sequence[Sequence[str]], references: Sequence[References]) -> float:
-    """Hypothesis words for each reference word."""
-    return float(Length().ratio(Length().corpus_statistics(hypotheses, references).sum(axis=0)))
+def length_ratio(
+    hypotheses: Sequence[Sequence[str]], references: Sequence[References], characters: bool = False
+) -> float:
+    """Hypothesis words for each reference word, or the same in characters."""
+    length = Length(characters)
+    return float(length.ratio(length.corpus_statistics(hypotheses, references).sum(axis=0)))
 
 
 class WeightedSum(Metric):
@@ -158,18 +188,23 @@ METRICS: dict[str, type[Metric] | str] = {
     "bleu": Bleu,
     "ribes": Ribes,
     "chrf": Chrf,
+    "chrf++": ChrfPlusPlus,
     "ter": Ter,
     "length": Length,
 }
 """A class in another module is given as "module:Class", since that module imports this one."""
 
-_TERM = re.compile(r"\s*(?:(\d{1,9}\.?\d*|\.\d+)\s*\*\s*)?(\w+)\s*")
+_TERM = re.compile(r"\s*(?:(\d{1,9}\.?\d*|\.\d+)\s*\*\s*)?(\w+(?:\+\+)?)\s*")
+_PLUS = re.compile(r"(?<!chrf)(?<!chrf\+)\+|(?<=chrf)\+(?!\+)")
 
 
-def parse_metric(text: str) -> Metric:
-    """Read a name, or a sum such as "0.5*bleu+0.5*ribes". Weights are scaled to add up to 1."""
+def parse_metric(text: str, characters: bool = False) -> Metric:
+    """Read a name, or a sum such as "0.5*bleu+0.5*ribes". Weights are scaled to add up to 1.
+
+    `characters` is the unit of the term length.
+    """
     terms = []
-    for term in text.lower().split("+"):
+    for term in _PLUS.split(text.lower()):
         match = _TERM.fullmatch(term)
         if not match or match[2] not in METRICS:
             raise UserError(
@@ -177,7 +212,8 @@ def parse_metric(text: str) -> Metric:
                 f"expected {', '.join(METRICS)}, or a sum such as 0.5*bleu+0.5*ribes"
             )
         kind = METRICS[match[2]]
-        terms.append((float(match[1] or 1), (resolve_name(kind) if isinstance(kind, str) else kind)()))
+        kind = resolve_name(kind) if isinstance(kind, str) else kind
+        terms.append((float(match[1] or 1), Length(characters) if kind is Length else kind()))
     total = sum(weight for weight, _ in terms)
     if not total:
         raise UserError(f"the metric {text!r} is always 0: give a term a weight above 0")

@@ -7,20 +7,22 @@ from pydantic import Field, field_validator
 from f2s.decode.settings import MAX_NBEST
 from f2s.settings import Settings
 
-Optimiser = Literal["mert", "pro", "mira"]
+Optimiser = Literal["mert", "pro", "mira", "risk"]
 
 
 class TuneSettings(Settings):
     metric: str = "bleu"
-    """What to maximise: bleu, ribes, chrf, ter, length, or a weighted sum such as 0.5*bleu+0.5*ribes."""
+    """What to maximise: bleu, ribes, chrf, chrf++, ter, length, or a sum such as 0.5*bleu+0.5*ribes."""
     optimiser: Optimiser = "mert"
-    """mert, pro or mira."""
+    """mert, pro, mira, or risk, which maximises the expected score."""
     sentences: int | None = Field(default=None, ge=1)
     """Tune on only this many from the start of the development set."""
     iterations: int = Field(default=10, ge=1)
     """The most times that the development set is decoded."""
     nbest: int = Field(default=200, ge=1, le=MAX_NBEST)
     """Hypotheses for each sentence in each iteration."""
+    word_features: int = Field(default=0, ge=0, le=500)
+    """How many of the commonest target words get a weight, but at most one for 5 sentences. It needs risk."""
     restarts: int = Field(default=11, ge=0, le=1000)
     """MERT's searches from random points, besides the one from the current weights."""
     smoothing: float = Field(default=0.1, ge=0, le=1)

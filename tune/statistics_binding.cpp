@@ -48,10 +48,11 @@ static Array<double> by_words(const Words& words, const Array<int32_t>& tokens, 
   return rows(Statistics(numbered, vocabulary.size()), spellings, tokens, offsets);
 }
 
+template <int kWordOrder>
 static Array<double> by_characters(const Texts& words, const Array<int32_t>& tokens,
                                    const Array<int64_t>& offsets, const Texts& references) {
   if (references.empty()) throw UserError("a sentence has no reference");
-  return rows(ChrfStatistics(references), words, tokens, offsets);
+  return rows(ChrfStatistics<kWordOrder>(references), words, tokens, offsets);
 }
 
 static const Submodule submodule("metrics", [](py::module_& module) {
@@ -61,7 +62,8 @@ static const Submodule submodule("metrics", [](py::module_& module) {
   define("bleu", &by_words<BleuStatistics>);
   define("ribes", &by_words<RibesStatistics>);
   define("ter", &by_words<TerStatistics>);
-  define("chrf", &by_characters);
+  define("chrf", &by_characters<0>);
+  define("chrf_with_words", &by_characters<2>);
 });
 
 }  // namespace f2s

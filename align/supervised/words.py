@@ -10,7 +10,7 @@ import regex
 
 from f2s._native import supervised as native
 from f2s.align import units
-from f2s.languages import any_language
+from f2s.languages import language
 from f2s.text.lines import split_tokens
 from f2s.text.punctuation import unmarked
 
@@ -49,5 +49,5 @@ def shape(form: str) -> str:
 
 def sound(form: str, lang: str) -> str:
     """The word in Latin letters, without the differences between one romanisation and another."""
-    latin = any_language(lang).romanised(form) or _ACCENTS.sub("", unicodedata.normalize("NFD", form))
+    latin = language(lang).romanised(form) or _ACCENTS.sub("", unicodedata.normalize("NFD", form))
     return _VARIANTS.sub("", latin).translate(_UNVOICED)

@@ -12,4 +12,4 @@ class German(Language):
     )
 
 
-LANGUAGE = German("de", "German")
+LANGUAGE = German("de")

@@ -26,4 +26,8 @@ def ter(
 def chrf(
     words: Sequence[str], tokens: NDArray[np.int32], offsets: NDArray[np.int64], references: Sequence[str]
 ) -> NDArray[np.float64]:
-    """Neither the words nor the references may hold white space."""
+    """A space ends each word that a string holds."""
+
+def chrf_with_words(
+    words: Sequence[str], tokens: NDArray[np.int32], offsets: NDArray[np.int64], references: Sequence[str]
+) -> NDArray[np.float64]: ...

@@ -19,7 +19,7 @@ class RuleShard:
         compose: int,
         variables: int,
         words: int,
-        raise_punctuation: bool,
+        binarize: str,
     ) -> None:
         """A row is a line's number, its tree, its target and its alignments. The names are for messages."""
     def records(self) -> list[bytes]:

@@ -28,7 +28,8 @@ _GRACE = 1.0
 JOBS = {
     "Whole systems": "train translate demo config status assemble",
     "Scoring and comparing": "score compare",
-    "Text": "tokenize detokenize train-truecaser clean preprocess postprocess train-unknown",
+    "Text": "tokenize detokenize train-truecaser train-orthography clean",
+    "Unknown words": "preprocess postprocess train-unknown",
     "Parsing and alignment": "parse train-parser align align-supervised train-aligner score-links",
     "Rules, search and weights": "extract convert-rules lm decode tune rerank",
     "Rewriting within a language": "restyle",
@@ -49,7 +50,7 @@ class _ByJob(TyperGroup):
 def build_app() -> typer.Typer:
     """Gather the `commands` of every module in this package."""
     app = typer.Typer(
-        help="Forest-to-string machine translation for English, Japanese and Chinese.",
+        help="Forest-to-string machine translation for any language pair.",
         cls=_ByJob,
         no_args_is_help=True,
         add_completion=False,

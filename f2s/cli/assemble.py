@@ -19,9 +19,13 @@ def assemble(
     weights: Annotated[Path, typer.Option(help="A name=value line for each feature.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     unknown: Annotated[Path | None, typer.Option(help="From f2s train-unknown. Raw text needs it.")] = None,
-    truecaser: Annotated[Path | None, typer.Option(help="From f2s train-truecaser, for raw English.")] = None,
+    truecaser: Annotated[
+        Path | None, typer.Option(help="From f2s train-truecaser, for a source with capitals.")
+    ] = None,
     grammar: Annotated[Path | None, typer.Option(help="If it is not the one that comes with f2s.")] = None,
     reranker: Annotated[Path | None, typer.Option(help="From f2s rerank train, and then tune.")] = None,
+    source_orthography: Annotated[Path | None, typer.Option(help="From f2s train-orthography.")] = None,
+    target_orthography: Annotated[Path | None, typer.Option(help="The same for the target.")] = None,
     tokenized: Tokenized = False,
     assignments: Assignments = None,
 ) -> None:
@@ -32,4 +36,19 @@ def assemble(
 
     values = {"src": src, "trg": trg, "tokenized": tokenized, "rerank": bool(reranker)}
     manifest = Manifest.from_user(assigned(values, assignments or (), "search.pop_limit=500"))
-    assemble_model(output, manifest, Parts(rules, lm, weights, grammar, truecaser, unknown, reranker))
+    assemble_model(
+        output,
+        manifest,
+        Parts(
+            rules,
+            lm,
+            weights,
+            grammar,
+            truecaser,
+            unknown,
+            reranker,
+            None,
+            source_orthography,
+            target_orthography,
+        ),
+    )

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 def clean(
     source: Annotated[Path, typer.Argument(help="Tokenised source text, one sentence a line.")],
     target: Annotated[Path, typer.Argument(help="Its tokenised translation, line for line.")],
-    src: Annotated[str, typer.Option(help="The source language: en, ja or zh.")],
+    src: Annotated[str, typer.Option(help="The source language, as a code such as ja or bzd.")],
     trg: Annotated[str, typer.Option(help="The target language.")],
     output: Annotated[
         tuple[Path, Path], typer.Option("--output", "-o", metavar="SOURCE TARGET", help="The pairs kept.")

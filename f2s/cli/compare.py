@@ -48,7 +48,7 @@ def compare(
     ref: Annotated[
         list[Path] | None, typer.Option(help="The files' references. Repeat it for several.")
     ] = None,
-    lang: Annotated[str | None, typer.Option(help="Their language: en, ja or zh.")] = None,
+    lang: Annotated[str | None, typer.Option(help="Their language, as a code such as ja or bzd.")] = None,
     tokenized: Tokenized = False,
     format: Literal["table", "json", "csv", "latex"] = "table",
     samples: Annotated[int, typer.Option(min=100, max=100_000, help="The bootstrap's draws.")] = 2000,

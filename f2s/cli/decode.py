@@ -43,7 +43,9 @@ Beam = Annotated[
 ]
 Binarize = Annotated[
     Binarisation,
-    typer.Option(help="rightrp also raises final punctuation. Decode as the rules were extracted."),
+    typer.Option(
+        help="rightrp raises final punctuation. spans needs no grammar. Decode as rules were extracted."
+    ),
 ]
 Languages = Annotated[
     tuple[str, str] | None,
@@ -161,7 +163,7 @@ def decode(
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
     search, source = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), _source(languages)
-    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched)
+    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched, values)
     check_weights(values, decoder.features, weights)
     forests = read_forests(input, input_format, encoding)
     if tokens:
@@ -202,7 +204,7 @@ def tune(
     weights: Annotated[Path | None, typer.Option(help="The weights to start from.")] = None,
     input_format: InputFormat = "penn",
     metric: Annotated[
-        str, typer.Option(help="bleu, ribes, chrf, ter, length, or a sum such as 0.5*bleu+0.5*ribes.")
+        str, typer.Option(help="bleu, ribes, chrf, chrf++, ter, length, or a sum such as 0.5*bleu+0.5*ribes.")
     ] = _TUNE.metric,
     optimiser: Annotated[
         Optimiser, typer.Option(help="How weights are found for the lists.")
@@ -221,7 +223,8 @@ def tune(
 ) -> None:
     """Tune the decoder's weights, on trees or forests."""
     from f2s.decode.decoder import Decoder
-    from f2s.decode.files import INITIAL_WEIGHTS, check_weights, read_weights, write_weights
+    from f2s.decode.files import check_weights, read_weights, write_weights
+    from f2s.decode.weights import standard_weights
     from f2s.experiment.tuning import tune_decoder
     from f2s.syntax.forests import read_forests
 
@@ -230,12 +233,12 @@ def tune(
         {"metric": metric, "optimiser": optimiser, "iterations": iterations, "nbest": nbest, "seed": seed}
     )
     search = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam})
-    initial = read_weights(weights) if weights else INITIAL_WEIGHTS
+    initial = read_weights(weights) if weights else standard_weights(binarize)
     forests = list(read_forests(input, input_format, encoding))
     texts = read_parallel(*ref, encoding=encoding, like=(name_of(input), len(forests)))
     references = [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)]
     source = _source(languages)
-    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched)
+    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched, initial)
     check_weights(initial, decoder.features, weights)
     result = tune_decoder(
         decoder, list(map(source.pieces, forests)), references, initial, settings, Workers(threads)

@@ -26,13 +26,22 @@ def train(
         Path | None,
         typer.Argument(help="A TOML file, or an experiment's folder. The options override its settings."),
     ] = None,
-    src: Annotated[str | None, typer.Option(help="The source language: en, ja or zh.")] = None,
+    src: Annotated[str | None, typer.Option(help="The source language, as a code such as ja or bzd.")] = None,
     trg: Annotated[str | None, typer.Option(help="The target language.")] = None,
     train: Annotated[
-        Path | None, _prefix("The corpus: data/train reads data/train.ja and data/train.en.")
+        list[Path] | None,
+        _prefix(
+            "The corpus: data/train reads data/train.ja and data/train.en. Or one file: TSV, ||| or TMX. "
+            "Repeat it for more."
+        ),
     ] = None,
     dev: Annotated[Path | None, _prefix("The corpus to tune on.")] = None,
-    test: Annotated[Path | None, _prefix("The corpus to translate and score.")] = None,
+    test: Annotated[
+        Path | None, _prefix("The corpus to translate, and to score if it has references.")
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="S,T", help="The columns to read in a corpus that is one file.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The experiment's folder.")] = None,
     dictionary: Annotated[
         list[Path] | None,
@@ -65,12 +74,23 @@ def train(
     from f2s.experiment.run import run_experiment
 
     options = {
-        **{"src": src, "trg": trg, "train": train, "dev": dev, "test": test, "out": out},
-        **{"preset": preset, "tokenized": tokenized, "no_rerank": no_rerank, "encoding": encoding},
+        **{"src": src, "trg": trg, "train": train and train[0], "dev": dev, "test": test, "out": out},
+        **{
+            "preset": preset,
+            "tokenized": tokenized,
+            "no_rerank": no_rerank,
+            "encoding": encoding,
+            "columns": columns,
+        },
     }
     settings = load_config(config, {key: value for key, value in options.items() if value}, assignments or ())
-    named = {corpus.dictionary.resolve() for corpus in settings.corpora if corpus.dictionary}
-    further = (CorpusSettings(dictionary=path) for path in dictionary or () if path.resolve() not in named)
+    named = {getattr(corpus, corpus.kind).resolve() for corpus in settings.corpora}
+    further = [
+        CorpusSettings.model_validate({kind: path})
+        for kind, paths in (("pairs", (train or [])[1:]), ("dictionary", dictionary or []))
+        for path in paths
+        if path.resolve() not in named
+    ]
     settings = settings.model_copy(update={"corpora": (*settings.corpora, *further)})
     if no_dictionaries:
         settings = settings.without_dictionaries()
@@ -134,7 +154,7 @@ def status(
 
 @commands.command()
 def config(
-    src: Annotated[str, typer.Option(help="The source language: en, ja or zh.")] = "ja",
+    src: Annotated[str, typer.Option(help="The source language, as a code such as ja or bzd.")] = "ja",
     trg: Annotated[str, typer.Option(help="The target language.")] = "en",
     output: Output = None,
 ) -> None:
@@ -147,21 +167,25 @@ def config(
 
 
 def _print_scores(results: dict[str, Any]) -> None:
-    from f2s.experiment.results import scores_by_set
+    from f2s.experiment.results import length_warnings, scores_by_set
+    from f2s.tune.score import Scores
 
-    for name, systems in scores_by_set(results).items():
-        counts = results["stages"][name]
+    scores = scores_by_set(results)
+    for name, counts in results["stages"].items():
+        if "test_in_train" not in counts:
+            continue
         logger.info(
             "%s: %d of %d sentences also occur in training", name, counts["test_in_train"], counts["lines"]
         )
         if doubtful := counts.get("doubtful_lines"):
             lines = ", ".join(map(str, doubtful))
             logger.info("%s: a quantity or a negation may not have come through in lines %s", name, lines)
-        if results["tests"]:
+        if name not in scores:
+            output = Path(results["config"]["out"], f"{name}.{results['config']['trg']}")
+            logger.info("%s has no references, so it is not scored. Its translation is %s", name, output)
+        elif results["tests"]:
             print(name)
-        for title, scores in systems.items():
-            print(
-                "{:18} BLEU {bleu:5.2f}  RIBES {ribes:5.2f}  length ratio {length_ratio:.3f}".format(
-                    title, **scores
-                )
-            )
+        for title, own in scores.get(name, {}).items():
+            print(f"{title:18} {Scores(**own)}")
+    for warning in length_warnings(results):
+        logger.warning("%s", warning)

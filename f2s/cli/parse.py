@@ -10,8 +10,9 @@ from f2s.cli.options import ALL_CORES, Encoding, Input, Output, Threads, Tokeniz
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.folders import Folder
+from f2s.languages import check_language
 from f2s.progress import progress
-from f2s.syntax.settings import GrammarSettings, ParseSettings
+from f2s.syntax.settings import GrammarSettings, ParseSettings, shipped_grammar
 from f2s.text.lines import read_lines, split_tokens
 from f2s.workers import Workers
 
@@ -23,7 +24,9 @@ _PARSE, _GRAMMAR = ParseSettings(), GrammarSettings()
 
 @commands.command()
 def parse(
-    lang: Annotated[str | None, typer.Option(help="en, ja or zh: use the grammar that ships for it.")] = None,
+    lang: Annotated[
+        str | None, typer.Option(help="Use its grammar. With none, trees are flat, for --binarize spans.")
+    ] = None,
     grammar: Annotated[
         Path | None, typer.Option(help="A folder from train-parser, or one of Egret's.")
     ] = None,
@@ -44,8 +47,8 @@ def parse(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse one sentence a line."""
-    from f2s.syntax.forests import write_forests
-    from f2s.syntax.parser import Parser, grammar_folder
+    from f2s.syntax.forests import Forest, write_forests
+    from f2s.syntax.parser import Parser
 
     check_output(output, input, *(grammar.glob("*") if grammar else ()))
     settings = ParseSettings.from_user(
@@ -54,17 +57,21 @@ def parse(
     if grammar is None:
         if lang is None:
             raise UserError("name a language with --lang, or a grammar's folder with --grammar")
-        grammar = grammar_folder(lang)
-    parser = Parser.load(grammar, settings)
+        grammar = shipped_grammar(check_language(lang))
+    parser = Parser.load(grammar, settings) if grammar else None
     lines = read_lines(input, encoding)
     if tokenized:
         sentences = map(split_tokens, lines)
-    elif lang := lang or parser.lang:
+    elif lang := lang or (parser and parser.lang):
         from f2s.text.tokenizer import Tokenizer
 
         sentences = map(Tokenizer(lang).tokenize, lines)
     else:
         raise UserError(f"{grammar} does not name its language: add --tokenized, or --lang to tokenise")
+    if not parser:
+        logger.info("No grammar ships for %s, so the trees are flat: extract with --binarize spans", lang)
+        write_forests(output, map(Forest.flat, sentences), format)
+        return
     parses = parser.stream(
         progress(sentences, "Parsing"), forests=format == "egret", workers=Workers(threads)
     )
@@ -75,7 +82,7 @@ def parse(
 @commands.command()
 def train_parser(
     treebanks: Annotated[list[Path], typer.Argument(help="Penn or CoNLL-U files.")],
-    lang: Annotated[str, typer.Option(help="en, ja or zh.")],
+    lang: Annotated[str, typer.Option(help="Their language, as a code.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the grammar.")],
     cycles: Annotated[int, typer.Option(help="Rounds of splitting and merging.")] = _GRAMMAR.cycles,
     grammars: Annotated[
@@ -94,6 +101,8 @@ def train_parser(
     for path in treebanks:
         if not path.exists():
             raise UserError(f"cannot read {path}: no such file")
-    trees = progress(training_trees(treebanks, lang, encoding), "Reading", unit="trees")
+    trees = progress(
+        training_trees(treebanks, lang := check_language(lang), encoding), "Reading", unit="trees"
+    )
     notes = {"treebanks": [path.name for path in treebanks], "settings": settings.model_dump()}
     save_grammar(train_grammar(trees, lang, settings), output, notes)

@@ -16,12 +16,12 @@ commands = typer.Typer()
 def score(
     hyp: Annotated[Path, typer.Argument(help="The translations, one a line.")],
     ref: Annotated[list[Path], typer.Option(help="The references, line for line. Repeat it for several.")],
-    lang: Annotated[str, typer.Option(help="Their language: en, ja or zh.")],
+    lang: Annotated[str, typer.Option(help="Their language, as a code such as ja or bzd.")],
     tokenized: Tokenized = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object.")] = False,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Print BLEU, RIBES and the length ratio."""
+    """Print BLEU, RIBES, the length ratio and chrF++."""
     from f2s.languages import check_script
     from f2s.text.lines import read_parallel
     from f2s.tune.score import score_corpus
@@ -33,5 +33,5 @@ def score(
     if as_json:
         print(json.dumps(asdict(scores)))
     else:
-        print(f"BLEU {scores.bleu:.2f}  RIBES {scores.ribes:.2f}  length ratio {scores.length_ratio:.3f}")
+        print(scores)
         print(scores.signature)

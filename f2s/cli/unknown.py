@@ -12,7 +12,7 @@ from f2s.unknown.settings import UnknownSettings
 
 commands = typer.Typer()
 
-Source = Annotated[str, typer.Option(help="The source language: en, ja or zh.")]
+Source = Annotated[str, typer.Option(help="The source language, as a code such as ja or bzd.")]
 Target = Annotated[str, typer.Option(help="The target language.")]
 Dictionaries = Annotated[
     list[Path] | None,

@@ -3,11 +3,13 @@
 #include <set>
 
 #include "f2s/decode/kbest.hpp"
+#include "f2s/native/error.hpp"
 
 namespace f2s {
 namespace {
 
-using MarkFields = std::tuple<std::vector<Words>, std::vector<Words>, int, int>;
+using MarkFields =
+    std::tuple<std::vector<Words>, std::vector<Words>, int, int, std::vector<std::vector<float>>>;
 using WatchedFields = std::tuple<std::string, std::string, int, bool>;
 
 LinearModel* load(std::shared_ptr<RuleTable> table,
@@ -20,15 +22,20 @@ LinearModel* load(std::shared_ptr<RuleTable> table,
 }
 
 std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<const Forest*>& forests,
-                                 const std::vector<std::map<int, MarkFields>>& fields) {
+                                 const std::vector<std::map<int, MarkFields>>& fields, bool spans) {
   std::vector<RuleGraph> graphs;
   for (size_t i = 0; i < forests.size(); ++i) {
+    if (forests[i]->length > kMaxSentenceWords)
+      throw UserError("a sentence has more words than the decoder's limit of " +
+                      std::to_string(kMaxSentenceWords));
     Marks marks;
     for (const auto& [place, own] : fields.at(i)) {
-      const auto& [outputs, spellings, topic, hold] = own;
-      marks[place] = {outputs, spellings, topic, hold};
+      const auto& [outputs, spellings, topic, hold, guesses] = own;
+      if (place < 0 || place >= forests[i]->length || (!guesses.empty() && guesses.size() != outputs.size()))
+        throw std::invalid_argument("a mark does not fit its sentence");
+      marks[place] = {outputs, spellings, topic, hold, guesses};
     }
-    graphs.push_back(match_rules(*model.table, model.guard, *forests[i], marks));
+    graphs.push_back((spans ? match_spans : match_rules)(*model.table, model.guard, *forests[i], marks));
   }
   return graphs;
 }
@@ -80,7 +87,7 @@ const Submodule submodule("decode", [](py::module_& module) {
   py::class_<LinearModel>(module, "LinearModel")
       .def(py::init(&load), "table"_a, "types"_a, "watched"_a)
       .def_readonly("features", &LinearModel::features)
-      .def("match", &match_all, "forests"_a, "marks"_a, ReleaseGil())
+      .def("match", &match_all, "forests"_a, "marks"_a, "spans"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
            "explain_last"_a, ReleaseGil());
 });

@@ -1,16 +1,17 @@
 """The decoder: forests in, n-best lists out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from f2s._native.decode import LinearModel, RuleGraph, Translations
-from f2s.decode.marks import Marks, Watched, Watcher
+from f2s.decode.marks import GUESSES, Marks, Watched, Watcher
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
+from f2s.decode.weights import COUNTED, SIZES
 from f2s.errors import UserError, located
 from f2s.lm.estimate import adopt_lm
 from f2s.rules.table import RuleTable, load_rules
@@ -50,27 +51,31 @@ class Decoder:
         settings: SearchSettings = SearchSettings(),
         binarize: Binarisation = "right",
         watcher: Watcher | None = None,
+        weighted: Iterable[str] = (),
     ) -> None:
         """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary.
 
         `binarize` must be what the rules were extracted with.
+        Some features run only if they are among those `weighted`.
         """
         self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
         self._watcher, table = watcher, load_rules(rules)
         watched = watcher(table.target_words().decode(errors="replace")) if watcher else ()
-        self._model = _load_model(table, lm, settings.features, watched)
+        self._weighted = tuple(weighted)
+        further = [*((name, "") for name in settings.features), *_on_demand(self._weighted, table.features)]
+        self._model = _load_model(table, lm, further, watched)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (*self._files, self.settings, self._binarize, self._watcher)
+        return type(self), (*self._files, self.settings, self._binarize, self._watcher, self._weighted)
 
     def match(self, forests: Sequence[Forest], marks: Sequence[Marks] | None = None) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights."""
         if self._binarize == "rightrp":
             forests = [forest.binarised(raise_punctuation=True) for forest in forests]
-        return self._model.match(forests, marks or [{}] * len(forests))
+        return self._model.match(forests, marks or [{}] * len(forests), self._binarize == "spans")
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""
@@ -102,13 +107,26 @@ class Decoder:
         return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
 
 
+def _on_demand(weighted: Sequence[str], stored: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Types of features, with their arguments. A rule table's own feature may have any name."""
+    weighted = [name for name in weighted if name not in stored]
+    if set(SIZES) <= set(weighted):
+        yield "sizes", ""
+    if set(GUESSES) <= set(weighted):
+        yield "guesses", " ".join(GUESSES)
+    if "loans" in weighted:
+        yield "loans", ""
+    if counted := [name for name in weighted if name.startswith(COUNTED)]:
+        yield "counts", " ".join(counted)
+
+
 def _load_model(
-    table: RuleTable, lm: Path, further: Sequence[str], watched: Sequence[Watched]
+    table: RuleTable, lm: Path, further: Sequence[tuple[str, str]], watched: Sequence[Watched]
 ) -> LinearModel:
     with TemporaryDirectory() as folder:
         plain = lm
         if lm.suffix in COMPRESSED:
             adopt_lm(lm, plain := Path(folder) / "lm.bin")
-        types = [("lm", os.fsencode(plain)), *((name, b"") for name in ("parse", "unk", "rules", *further))]
+        types = [("lm", os.fspath(plain)), ("parse", ""), ("unk", ""), ("rules", ""), *further]
         with located(lm):
-            return LinearModel(table, types, watched)
+            return LinearModel(table, [(name, os.fsencode(argument)) for name, argument in types], watched)

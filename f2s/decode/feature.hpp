@@ -28,6 +28,7 @@ struct Use {
   Span<uint32_t> symbols;         // Variables and words, as in f2s/rules/rule.hpp.
   const Words* copied = nullptr;  // For kCopy, what the symbols count in.
   bool counted = false;           // For kCopy, whether the words stand in for a rule's.
+  Span<float> guess;              // For kCopy, the values that its mark gives it.
 };
 
 struct Place {

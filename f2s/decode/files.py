@@ -9,14 +9,9 @@ from pathlib import Path
 
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import MAX_NBEST, NBestFormat
+from f2s.decode.weights import INITIAL_WEIGHTS
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
-
-INITIAL_WEIGHTS: Weights = {
-    **{"lm": 1.0, "egfp": 0.45, "fgep": 0.22, "egfl": 0.08, "fgel": 0.18, "lfreq": 0.0},
-    **{"w": 0.95, "p": 0.5, "parse": 0.5, "unk": -3.0, "lmunk": -2.0, "backoff": -2.0},
-}
-"""Where tuning starts: about the mean of what it finds on the tuning sets of three corpora."""
 
 MAX_LIST_FEATURES = 1000
 

@@ -45,6 +45,7 @@ Judge::Judge(const Guard& guard, const Marks& marks, int length)
     : guard_(guard), demand_at_(length, -1), near_(length) {
   for (const auto& [place, mark] : marks) {
     if (mark.topic < 0 || mark.topic >= Guard::kTopics) throw std::invalid_argument("no such topic");
+    if (mark.topic == 0 && !mark.guesses.empty()) continue;
     demand_at_.at(place) = demands_.size();
     Demand& demand = demands_.emplace_back(Demand{{}, mark.topic, mark.hold});
     for (const Words& spelling : mark.spellings) {

@@ -20,6 +20,7 @@ struct Mark {
   std::vector<Words> outputs;    // What it is written as where no rule translates it.
   std::vector<Words> spellings;  // A rule that covers it must have one of these.
   int topic, hold;
+  std::vector<std::vector<float>> guesses;  // With values for each output, those compete with the rules.
 };
 using Marks = std::map<int, Mark>;
 

@@ -21,6 +21,10 @@ class Hold(IntEnum):
     FIRM = 2
 
 
+GUESSES = "copy", "copy_name", "novel"
+"""The features of an output that is a guess. docs/languages.md defines them."""
+
+
 class Mark(NamedTuple):
     outputs: Sequence[Tokens]
     """What the word is written as where no rule translates it. The language model chooses."""
@@ -28,6 +32,8 @@ class Mark(NamedTuple):
     """What a rule may write for it. With none, no rule may touch it."""
     topic: Topic = Topic.NONE
     hold: Hold = Hold.FIRM
+    guesses: Sequence[Sequence[float]] = ()
+    """The values of GUESSES for each output. With these, any rule may apply, and the outputs compete."""
 
 
 Marks = Mapping[int, Mark]

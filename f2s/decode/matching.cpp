@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "f2s/native/error.hpp"
 #include "f2s/native/parallel.hpp"
 
 namespace f2s {
@@ -17,13 +16,15 @@ using Matches = std::vector<Match>;
 class Matcher {
  public:
   Matcher(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks)
-      : table_(table), forest_(forest), judge_(guard, marks, forest.length), matches_(forest.nodes.size()) {
+      : table_(table),
+        forest_(forest),
+        marks_(marks),
+        sieve_(table, guard, marks, forest.length),
+        matches_(forest.nodes.size()) {
     for (int node = 0; node <= forest.root(); ++node) {
       check_interrupt();
       if (forest.is_word(node)) {
-        const uint32_t word = table.names.source_words.find(forest.nodes[node].label);
-        const auto mark = marks.find(node);
-        if (word != Vocabulary::kMissing && (mark == marks.end() || !mark->second.spellings.empty()))
+        if (const uint32_t word = rule_word(table, forest, marks, node); word != Vocabulary::kMissing)
           matches_[node] = {leaf(Fragment::kWord, word)};
       } else {
         matches_[node] = match(node, forest.nodes[node].label);
@@ -33,16 +34,17 @@ class Matcher {
 
   Matches edges(int node) {
     if (forest_.is_word(node)) return {{RuleGraph::kCopy, 0, {}, 0, {}}};
-    Matches edges = with_rules(node, matches_[node]);
+    Matches edges = sieve_.with_rules(forest_.nodes, node, matches_[node]);
     const Forest::Node& head = forest_.nodes[node];
-    if (edges.empty() && head.end - head.begin == 1) edges = with_rules(node, match(node, kAnyTag));
-    if (!edges.empty()) return edges;
+    if (edges.empty() && head.end - head.begin == 1)
+      edges = sieve_.with_rules(forest_.nodes, node, match(node, kAnyTag));
+    if (!edges.empty() && !(head.end - head.begin == 1 && has_guesses(marks_, head.begin))) return edges;
     for (const auto& [tails, score] : head.edges)
       edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});
     return edges;
   }
 
-  std::vector<std::vector<bool>> bans;
+  std::vector<std::vector<bool>>& bans() { return sieve_.bans; }
 
  private:
   static Match leaf(Fragment::Kind kind, uint32_t index) {
@@ -93,65 +95,78 @@ class Matcher {
     }
   }
 
-  // Those that have a rule which keeps the meaning.
-  Matches with_rules(int node, const Matches& matches) {
-    Matches edges;
-    for (const Match& match : matches) {
-      if (match.source.kind() != Fragment::kBranch) continue;
-      const auto [begin, end] = table_.rules(match.source);
-      if (begin == end) continue;
-      own_words(forest_.nodes, node, match, places_);
-      const std::vector<bool>& banned = judge_.bans(match.source, match.arity, places_);
-      if (std::count(banned.begin(), banned.end(), true) == end - begin) continue;
-      edges.push_back(match);
-      if (banned.empty()) continue;
-      const auto [entry, is_new] = ban_numbers_.try_emplace(&banned, bans.size());
-      if (is_new) bans.push_back(banned);
-      edges.back().ban = entry->second;
-    }
-    return edges;
-  }
-
   const RuleTable& table_;
   const Forest& forest_;
-  Judge judge_;
-  std::vector<int> places_;
-  std::unordered_map<const void*, int> ban_numbers_;
+  const Marks& marks_;
+  Sieve sieve_;
   std::vector<Matches> matches_;
   std::unordered_map<uint64_t, Matches> starts_;  // By label and first tail, which many edges share.
 };
 
 }  // namespace
 
-RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& unbinarised,
-                      const Marks& marks) {
-  if (unbinarised.length > kMaxSentenceWords)
-    throw UserError("a sentence has more words than the decoder's limit of " +
-                    std::to_string(kMaxSentenceWords));
-  const Forest forest = binarise(unbinarised);
-  Matcher matcher(table, guard, forest, marks);
-  RuleGraph graph{&table, std::vector<RuleGraph::Node>(forest.nodes.size()), {}};
-  std::vector<bool> reached(forest.nodes.size());
-  for (int node = forest.root(); node >= 0; --node) {
+uint32_t rule_word(const RuleTable& table, const Forest& forest, const Marks& marks, int place) {
+  const auto mark = marks.find(place);
+  const bool is_fixed = mark != marks.end() && mark->second.spellings.empty() && mark->second.guesses.empty();
+  return is_fixed ? Vocabulary::kMissing : table.names.source_words.find(forest.nodes[place].label);
+}
+
+bool has_guesses(const Marks& marks, int place) {
+  const auto mark = marks.find(place);
+  return mark != marks.end() && !mark->second.guesses.empty();
+}
+
+Edges Sieve::with_rules(const std::vector<Forest::Node>& nodes, int head, const Edges& matches) {
+  Edges edges;
+  for (const Match& match : matches) {
+    if (match.source.kind() != Fragment::kBranch) continue;
+    const auto [begin, end] = table_.rules(match.source);
+    if (begin == end) continue;
+    own_words(nodes, head, match, places_);
+    const std::vector<bool>& banned = judge_.bans(match.source, match.arity, places_);
+    if (std::count(banned.begin(), banned.end(), true) == end - begin) continue;
+    edges.push_back(match);
+    if (banned.empty()) continue;
+    const auto [entry, is_new] = ban_numbers_.try_emplace(&banned, bans.size());
+    if (is_new) bans.push_back(banned);
+    edges.back().ban = entry->second;
+  }
+  return edges;
+}
+
+RuleGraph gather(const RuleTable& table, const std::vector<Forest::Node>& nodes, const Marks& marks,
+                 const std::function<Edges(int)>& edges_of) {
+  RuleGraph graph{&table, std::vector<RuleGraph::Node>(nodes.size()), {}};
+  std::vector<bool> reached(nodes.size());
+  for (int node = nodes.size(); node-- > 0;) {
     const uint32_t first_edge = graph.edges.size();
-    if (node == forest.root() || reached[node]) {
-      for (const RuleGraph::Edge& edge : matcher.edges(node)) {
+    if (node + 1 == int(nodes.size()) || reached[node]) {
+      for (const RuleGraph::Edge& edge : edges_of(node)) {
         graph.edges.push_back(edge);
         for (int i = 0; i < edge.arity; ++i) reached[edge.tails[i]] = true;
       }
     }
-    const Forest::Node& original = forest.nodes[node];
+    const Forest::Node& original = nodes[node];
     graph.nodes[node] = {original.label, original.begin, original.end, first_edge,
                          uint32_t(graph.edges.size())};
   }
-  for (int word = 0; word < forest.length; ++word) graph.nodes[word].outputs = {{forest.nodes[word].label}};
+  for (int word = 0; !nodes.empty() && word < nodes.back().end; ++word)
+    graph.nodes[word].outputs = {{nodes[word].label}};
   for (const auto& [word, mark] : marks) {
     if (mark.outputs.empty()) continue;
-    graph.nodes[word].outputs = mark.outputs;
-    graph.nodes[word].counted = !mark.spellings.empty();
+    graph.nodes[word].outputs = mark.outputs, graph.nodes[word].guesses = mark.guesses;
+    graph.nodes[word].counted = !mark.spellings.empty() || !mark.guesses.empty();
   }
-  graph.bans = std::move(matcher.bans);
   graph.edges.shrink_to_fit();
+  return graph;
+}
+
+RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& unbinarised,
+                      const Marks& marks) {
+  const Forest forest = binarise(unbinarised);
+  Matcher matcher(table, guard, forest, marks);
+  RuleGraph graph = gather(table, forest.nodes, marks, [&](int node) { return matcher.edges(node); });
+  graph.bans = std::move(matcher.bans());
   return graph;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "f2s/decode/guard.hpp"
@@ -32,6 +33,7 @@ struct RuleGraph {
     uint32_t first_edge, end_edge;  // No edges, where no derivation reaches the node.
     std::vector<Words> outputs;     // For a word: those of its mark, or else itself.
     bool counted = false;           // Whether their words count in the feature w, as a rule's would.
+    std::vector<std::vector<float>> guesses;  // For each output, if they compete with the rules.
   };
 
   const RuleTable* table;
@@ -53,5 +55,35 @@ void own_words(const Nodes& nodes, int head, const RuleGraph::Edge& edge, std::v
 }
 
 RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks);
+// The same where any short span is a constituent. It reads only the forest's words.
+RuleGraph match_spans(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks);
+
+// What follows is shared by those two.
+
+using Edges = std::vector<RuleGraph::Edge>;
+
+// A word's number in the table, or Vocabulary::kMissing if no rule may touch it.
+uint32_t rule_word(const RuleTable& table, const Forest& forest, const Marks& marks, int place);
+bool has_guesses(const Marks& marks, int place);
+
+// Keeps the matches that have a rule which keeps the meaning.
+class Sieve {
+ public:
+  Sieve(const RuleTable& table, const Guard& guard, const Marks& marks, int length)
+      : table_(table), judge_(guard, marks, length) {}
+  Edges with_rules(const std::vector<Forest::Node>& nodes, int head, const Edges& matches);
+
+  std::vector<std::vector<bool>> bans;
+
+ private:
+  const RuleTable& table_;
+  Judge judge_;
+  std::vector<int> places_;
+  std::unordered_map<const void*, int> ban_numbers_;
+};
+
+// The graph, but for its bans. It asks for the edges of each node that the root reaches.
+RuleGraph gather(const RuleTable& table, const std::vector<Forest::Node>& nodes, const Marks& marks,
+                 const std::function<Edges(int)>& edges_of);
 
 }  // namespace f2s

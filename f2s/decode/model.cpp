@@ -113,7 +113,14 @@ Use Options::use(const Place* place, uint32_t rule) {
   const Words& words = place->head.outputs[rule];
   symbols_.resize(words.size());
   std::iota(symbols_.begin(), symbols_.end(), 0);
-  return {table, Use::kCopy, 0, symbols_, &words, place->head.counted};
+  const auto& guesses = place->head.guesses;
+  return {table,
+          Use::kCopy,
+          0,
+          symbols_,
+          &words,
+          place->head.counted,
+          guesses.empty() ? Span<float>() : guesses[rule]};
 }
 
 Option Options::scored(const Place* place, uint32_t rule) {

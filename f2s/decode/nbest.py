@@ -1,7 +1,10 @@
 """N-best lists, as arrays and as Travatar or Moses files."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +30,11 @@ class NBestList:
     def of(
         cls, hypotheses: Iterable[Sequence[str]], names: Sequence[str], features: Sequence[Sequence[float]]
     ) -> "NBestList":
-        ids: dict[str, int] = {}
-        tokens: list[int] = []
-        offsets = [0]
-        for hypothesis in hypotheses:
-            tokens += (ids.setdefault(word, len(ids)) for word in hypothesis)
-            offsets.append(len(tokens))
-        matrix = np.array(features, np.float64).reshape(len(offsets) - 1, len(names))
-        return cls(list(ids), np.array(tokens, np.int32), np.array(offsets, np.int64), tuple(names), matrix)
+        ids, lines = defaultdict[str, int](itertools.count().__next__), list(hypotheses)
+        offsets = np.fromiter(accumulate(map(len, lines), initial=0), np.int64)
+        tokens = np.fromiter(map(ids.__getitem__, chain.from_iterable(lines)), np.int32)
+        matrix = np.array(features, np.float64).reshape(len(lines), len(names))
+        return cls(list(ids), tokens, offsets, tuple(names), matrix)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -42,6 +42,8 @@ def compare_tunings(
     name = f"test-{test}" if test else next(iter(training.data.tests), "test")
     if name not in training.data.tests:
         raise UserError(f"the experiment has no {name} set: name one with f2s train --test, or under [tests]")
+    if not training.data.tests[name].references():
+        raise UserError(f"the {name} set has no references, so nothing can be compared on it")
     systems = {
         f"{metric}, {optimiser}" if len(optimisers) > 1 else metric: [
             Pipeline(_variant(changed, metric, optimiser, changed.tune.seed + n), training)

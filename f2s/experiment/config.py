@@ -16,14 +16,15 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
-from f2s.experiment.corpus import KINDS, CorpusSettings, DataSettings, HeldOutSettings
-from f2s.languages import Code
+from f2s.experiment.corpus import KINDS, Columns, CorpusSettings, DataSettings, HeldOutSettings
+from f2s.languages import Code, language
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
 from f2s.rules.settings import RuleSettings
 from f2s.settings import Settings, WithPresets, assigned
-from f2s.syntax.settings import ParseSettings
+from f2s.syntax.settings import ParseSettings, shipped_grammar
 from f2s.text.lines import read_lines, write_lines
+from f2s.text.settings import TextSettings
 from f2s.tune.settings import TuneSettings
 from f2s.unknown.settings import UnknownSettings
 
@@ -63,14 +64,15 @@ class Config(WithPresets):
     }
 
     src: Code
-    """en, ja or zh."""
+    """Any language code, such as ja, bzd or pt-BR."""
     trg: Code
     train: Path | None = None
-    """A corpus is a prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
+    """A corpus is a prefix: data/train stands for data/train.ja and data/train.en, plain or compressed.
+    Or it is one file: TSV, source ||| target, or TMX."""
     dev: HeldOutSettings
     """The corpus to tune on: a prefix, or a table with the keys of [tests.NAME]."""
     test: HeldOutSettings | None = None
-    """The corpus to translate and score, likewise."""
+    """The corpus to translate and score, likewise. Without references it is only translated."""
     out: Path
     """The experiment's folder."""
     preset: Literal["default", "best"] = "default"
@@ -79,6 +81,8 @@ class Config(WithPresets):
     """The text is already split at spaces, and is left so."""
     encoding: str = "utf-8"
     """Of the corpora. Output is always UTF-8."""
+    columns: Columns = ()
+    """The source's and the target's, counted from 1, in corpora that are one file of more than two."""
     grammar: Path | None = None
     """A grammar of ours or Egret's, in place of the one that comes with f2s."""
     aligner: Literal["unsupervised", "supervised"] = "unsupervised"
@@ -94,6 +98,7 @@ class Config(WithPresets):
 
     given: GivenSettings = GivenSettings()
     data: DataSettings = DataSettings()
+    text: TextSettings = TextSettings()
     parse: ParseSettings = ParseSettings()
     align: AlignSettings = AlignSettings()
     supervised: SupervisedSettings = SupervisedSettings()
@@ -103,6 +108,28 @@ class Config(WithPresets):
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
     unknown: UnknownSettings = UnknownSettings()
+
+    @classmethod
+    def implied(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        source, target = (language(str(values.get(side, "")).strip()) for side in ("src", "trg"))
+        given, is_raw = (
+            dict(own) if isinstance(own := values.get("given"), dict | GivenSettings) else {},
+            values.get("tokenized", False) in (False, "false"),
+        )
+        has_trees = (
+            values.get("grammar") or given.get("trees") or given.get("rules") or shipped_grammar(source.code)
+        )
+        found: dict[str, Any] = {} if has_trees else {"rules": {"binarize": "spans"}}
+        if source.is_learned or target.is_learned:
+            found["tune"] = {"optimiser": "risk", "word_features": 200, "nbest": 50, "iterations": 14}
+            if isinstance(own := values.get("tune"), dict) and own.get("optimiser", "risk") != "risk":
+                del found["tune"]
+            found["unknown"] = {"guesses": is_raw and source.spaced and target.spaced}
+            found["text"] = {
+                "source_subwords": "auto" if is_raw and not has_trees else 0,
+                "target_subwords": "auto" if is_raw and target.is_learned else 0,
+            }
+        return found
 
     @property
     def languages(self) -> tuple[str, str]:

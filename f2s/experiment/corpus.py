@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from f2s.errors import UserError
 from f2s.languages import check_script
-from f2s.settings import Settings
+from f2s.settings import AT_COMMAS, Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.text.dictionaries import read_dictionary
 from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
+from f2s.text.pairs import ending, holds_pairs, read_pairs
 
 Use = Literal["rules", "lm", "neural", "lookup"]
 
@@ -25,6 +26,15 @@ KINDS: dict[str, tuple[Use, ...]] = {
 """What each kind of corpus can be used for, and is by default."""
 
 _SCRIPT_SAMPLE = 1000
+
+
+def _two_columns(columns: tuple[int, ...]) -> tuple[int, ...]:
+    if columns and (len(columns) != 2 or min(columns) < 1 or columns[0] == columns[1]):
+        raise ValueError("expected two different columns, counted from 1, such as 2,3")
+    return columns
+
+
+Columns = Annotated[tuple[int, ...], AT_COMMAS, AfterValidator(_two_columns)]
 
 
 class DataSettings(Settings):
@@ -40,7 +50,9 @@ class DataSettings(Settings):
 
 class CorpusSettings(Settings):
     pairs: Path | None = None
-    """A prefix: data/train stands for data/train.ja and data/train.en, plain or compressed."""
+    """A prefix: data/train stands for data/train.ja and data/train.en. Or one file: TSV, ||| or TMX."""
+    columns: Columns = ()
+    """The source's and the target's in that file, if they differ from the experiment's."""
     text: Path | None = None
     """A file in the target language."""
     dictionary: Path | None = None
@@ -67,7 +79,9 @@ class CorpusSettings(Settings):
 
 class HeldOutSettings(Settings):
     pairs: Path
-    """A prefix."""
+    """A prefix, or one file. A test set may lack its target."""
+    columns: Columns = ()
+    """The source's and the target's in that file, if they differ from the experiment's."""
     references: tuple[Path, ...] = ()
     """Further translations, a file each."""
     trees: Path | None = None
@@ -93,21 +107,31 @@ class HeldOutSettings(Settings):
 
 
 class Corpus:
-    """Pairs of lines. In target text alone, each source line is empty."""
+    """Pairs of lines. Where it has only one side, each line of the other is empty."""
 
-    def __init__(self, settings: CorpusSettings, languages: tuple[str, str], encoding: str) -> None:
+    def __init__(
+        self,
+        settings: CorpusSettings,
+        languages: tuple[str, str],
+        encoding: str,
+        columns: Sequence[int] = (),
+        is_test: bool = False,
+    ) -> None:
         """Refuse a corpus that is missing, malformed, empty, of two lengths or in the wrong languages."""
         self.kind, self.limit, self.languages = settings.kind, settings.limit, languages
         self.use, self.encoding = settings.use or KINDS[self.kind], settings.encoding or encoding
-        self._end = self.limit
+        self._end, self.columns = self.limit, settings.columns or columns
         self.path: Path = getattr(settings, self.kind)
-        self.files = [_find_side(self.path, lang) for lang in languages] if settings.pairs else [self.path]
+        self.files, self.sides = [self.path], (1,) if settings.text else (0, 1)
+        """0 is the source, and 1 the target."""
         if settings.pairs:
+            self._find_files(is_test)
+        if len(self.files) == 2:
             shared = count_parallel_lines(*self.files, encoding=self.encoding)
             self._end = min(shared, self.limit or shared)
         self.size = sum(1 for _ in self.pairs())
-        for side in (1,) if settings.text else (0, 1):
-            name = self.files[side] if settings.pairs else self.path
+        for side in self.sides:
+            name = self.files[-side]
             sample = list(
                 islice(filter(str.strip, self.lines(side)), 0, None, self.size // _SCRIPT_SAMPLE + 1)
             )
@@ -116,30 +140,70 @@ class Corpus:
             if not settings.dictionary:
                 check_script(sample, languages[side], name)
 
+    def _find_files(self, is_test: bool) -> None:
+        found = [_find_side(self.path, lang) for lang in self.languages]
+        is_side = ending(self.path) in (f".{lang.lower()}" for lang in self.languages)
+        if found[0] and (found[1] or is_test):
+            self.files = list(filter(None, found))
+            self.sides = (0, 1) if found[1] else (0,)
+        elif self.path.is_file() and not is_side and holds_pairs(self.path, self.encoding):
+            pass
+        elif self.path.is_file() and is_test and ending(self.path) != f".{self.languages[1].lower()}":
+            self.sides = (0,)
+        else:
+            raise UserError(
+                f"there is no {self.path}.{self.languages[bool(found[0])]}, "
+                f"plain or with {', '.join(COMPRESSED)}: "
+                "name a corpus by what comes before its language, as data/train for data/train.ja, "
+                "or name one file with tabs, with ||| or in TMX"
+            )
+
     def description(self) -> object:
-        return [self.files, self.kind, self.use, self.limit, self.encoding]
+        return [self.files, self.kind, self.use, self.limit, self.encoding, *self.columns]
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         if self.kind == "dictionary":
             return islice(read_dictionary(self.path, *self.languages, self.encoding), self.limit)
+        if len(self.files) < len(self.sides):
+            return islice(read_pairs(self.path, self.languages, self.columns, self.encoding), self.limit)
         return zip(self.lines(0), self.lines(1), strict=True)
 
     def lines(self, side: int) -> Iterator[str]:
-        """Side 0 is the source, and 1 the target."""
-        if self.kind == "dictionary":
+        if len(self.files) < len(self.sides):
             return (pair[side] for pair in self.pairs())
-        lines = islice(read_lines(self.files[-1 if side else 0], self.encoding), self._end)
-        return ("" for _ in lines) if self.kind == "text" and side == 0 else lines
+        lines = islice(read_lines(self.files[-side], self.encoding), self._end)
+        return lines if side in self.sides else ("" for _ in lines)
 
 
 class HeldOut:
     """A set to tune or test on."""
 
-    def __init__(self, settings: HeldOutSettings, languages: tuple[str, str], encoding: str) -> None:
-        self.corpus = Corpus(CorpusSettings(pairs=settings.pairs), languages, encoding)
+    def __init__(
+        self,
+        settings: HeldOutSettings,
+        languages: tuple[str, str],
+        encoding: str,
+        columns: Sequence[int] = (),
+        is_test: bool = False,
+    ) -> None:
+        def corpus(limit: int | None) -> Corpus:
+            return Corpus(
+                CorpusSettings(pairs=settings.pairs, limit=limit),
+                languages,
+                encoding,
+                settings.columns or columns,
+                is_test,
+            )
+
+        self.corpus = corpus(None)
         if settings.references:  # Blank lines at the ends count as far as the shortest of all the files.
-            size = count_parallel_lines(*self.corpus.files, *settings.references, encoding=encoding)
-            self.corpus = Corpus(CorpusSettings(pairs=settings.pairs, limit=size), languages, encoding)
+            is_one_file = len(self.corpus.files) < len(self.corpus.sides)
+            files, like = (
+                ([], (settings.pairs, self.corpus.size)) if is_one_file else (self.corpus.files, None)
+            )
+            self.corpus = corpus(
+                count_parallel_lines(*files, *settings.references, encoding=encoding, like=like)
+            )
         self.further = [
             Corpus(CorpusSettings(text=path, limit=self.corpus.size), languages, encoding)
             for path in settings.references
@@ -152,22 +216,18 @@ class HeldOut:
         self.files = [*self.texts, *filter(None, [self.parses])]
 
     def description(self) -> object:
-        return [self.files, self.corpus.encoding, self.format]
+        return [self.files, self.corpus.encoding, self.format, *self.corpus.columns]
 
     def references(self) -> list[list[str]]:
-        return [list(one.lines(1)) for one in (self.corpus, *self.further)]
+        """A test set may have none."""
+        return [list(one.lines(1)) for one in (self.corpus, *self.further) if 1 in one.sides]
 
 
-def _find_side(prefix: Path, lang: str) -> Path:
+def _find_side(prefix: Path, lang: str) -> Path | None:
     found = [path for suffix in ("", *COMPRESSED) if (path := Path(f"{prefix}.{lang}{suffix}")).is_file()]
-    if not found:
-        raise UserError(
-            f"there is no {prefix}.{lang}, plain or with {', '.join(COMPRESSED)}: "
-            "name a corpus by what comes before its language, as data/train for data/train.ja"
-        )
     if len(found) > 1:
         raise UserError(f"both {found[0]} and {found[1]} exist: move one of them away")
-    return found[0]
+    return found[0] if found else None
 
 
 def count_overlap(training: Sequence[Corpus], other: Corpus) -> int:

@@ -7,6 +7,7 @@ from f2s.experiment.config import Config
 from f2s.experiment.corpus import Corpus, CorpusSettings, HeldOut, Use
 from f2s.experiment.tokens import Sides, TokenFiles
 from f2s.languages import language
+from f2s.translate.model import ORTHOGRAPHIES
 
 
 class Data:
@@ -16,16 +17,18 @@ class Data:
         self._config, self._languages = config, config.languages
 
         def corpus(settings: CorpusSettings) -> Corpus:
-            return Corpus(settings, self._languages, config.encoding)
+            return Corpus(settings, self._languages, config.encoding, config.columns)
 
         def sides(name: str) -> Sides:
             return Sides(work / f"{name}.{config.src}", work / f"{name}.{config.trg}")
 
         self.training = list(map(corpus, config.training))
-        self.dev_set = HeldOut(config.dev, self._languages, config.encoding)
+        self.dev_set = HeldOut(config.dev, self._languages, config.encoding, config.columns)
         tests = {"test": config.test, **{f"test-{name}": own for name, own in config.tests.items()}}
         self.tests = {
-            name: HeldOut(own, self._languages, config.encoding) for name, own in tests.items() if own
+            name: HeldOut(own, self._languages, config.encoding, config.columns, True)
+            for name, own in tests.items()
+            if own
         }
         needs: dict[Use, bool] = {
             "rules": not (config.given.rules and config.tokenized),
@@ -53,6 +56,15 @@ class Data:
             truecasers=[
                 work / next(names) if language(code).cased and not config.tokenized else None
                 for code in self._languages
+            ],
+            orthographies=[
+                work / name if not config.tokenized and (language(code).is_learned or pieces) else None
+                for name, code, pieces in zip(
+                    ORTHOGRAPHIES,
+                    self._languages,
+                    (config.text.source_subwords, config.text.target_subwords),
+                    strict=True,
+                )
             ],
             left_out=config.out / "left-out.tsv",
         )

@@ -9,13 +9,12 @@ from f2s.align.links import check_range, format_links, read_links
 from f2s.errors import UserError, located
 from f2s.experiment.cleaning import BY_LENGTH, KEPT
 from f2s.experiment.declaring import stage
-from f2s.experiment.reading import SourceFiles
 from f2s.experiment.tokens import Sides
 from f2s.lm import estimate
 from f2s.rules.table import BINARY_SUFFIX, convert_rules, load_rules, rule_lines
 from f2s.syntax.forests import Forest, ForestFormat, paired_with_lines, read_forests, write_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
-from f2s.translate.source import READING, fitted
+from f2s.translate.source import READING, SourceFiles, fitted
 
 T = TypeVar("T")
 

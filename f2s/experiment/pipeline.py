@@ -15,7 +15,6 @@ from f2s.experiment.testing import Test, translate_test
 from f2s.experiment.training import Training
 from f2s.experiment.tuning import DevFiles, tune_reranker, tune_weights
 from f2s.folders import Folder
-from f2s.syntax.parser import grammar_files
 from f2s.translate import model
 from f2s.translate.assembly import Parts
 
@@ -52,10 +51,24 @@ class Pipeline:
             config.search,
         )
         yield tune_weights.at(folder, "tune", {self.weights: read_weights})(
-            dev, out(self.weights), config.tune, workers
+            dev,
+            files.train.target if config.tune.word_features else None,
+            out(self.weights),
+            config.tune,
+            workers,
         )
 
-        parts = Parts(training.rules, training.lm, self.weights, None, source.truecaser, source.lexicon)
+        parts = Parts(
+            training.rules,
+            training.lm,
+            self.weights,
+            None,
+            source.truecaser,
+            source.lexicon,
+            None,
+            None,
+            *source.orthographies,
+        )
         if not config.no_rerank:
             tune, rerank = (
                 config.tune.only("metric", "sentences"),
@@ -81,7 +94,7 @@ class Pipeline:
             **config.select("src", "trg", "tokenized", "parse", "search", "unknown"),
         )
         editable = {model.WEIGHTS: read_weights, model.MANIFEST: _read_json, model.RERANK_WEIGHTS: _read_json}
-        grammar = grammar_files(training.grammar) if training.input == "text" else []
+        grammar = training.grammar_files if training.input == "text" else []
         yield _write_model.at(folder, "model", {self.model / name: read for name, read in editable.items()})(
             parts, grammar, out(self.model), manifest
         )

@@ -1,6 +1,6 @@
 """Reading source text in an experiment as its model will, and the stages that parse."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -9,30 +9,13 @@ from typing import NamedTuple
 from f2s.experiment.cleaning import KEPT
 from f2s.experiment.corpus import Corpus
 from f2s.experiment.declaring import stage
-from f2s.meaning.keeper import Keeper
 from f2s.progress import progress
-from f2s.syntax.forests import read_forests, write_forests
+from f2s.syntax.forests import Forest, read_forests, write_forests
 from f2s.syntax.parser import Parser
 from f2s.syntax.settings import ParseSettings
 from f2s.text.lines import check_parallel, read_lines, split_tokens
-from f2s.translate.source import READING, Piece, RawSource, TokenizedSource
-from f2s.unknown.settings import UnknownSettings
+from f2s.translate.source import READING, Piece, SourceFiles, TokenizedSource
 from f2s.workers import Workers
-
-
-class SourceFiles(NamedTuple):
-    src: str
-    trg: str
-    tokenized: bool
-    unknown: UnknownSettings
-    truecaser: Path | None
-    lexicon: Path | None
-    """The folder for unknown words."""
-
-    def load(self) -> TokenizedSource:
-        if self.tokenized:
-            return TokenizedSource(Keeper(self.src, self.trg, False, self.unknown.negation))
-        return RawSource.load(self.src, self.trg, self.unknown, self.truecaser, self.lexicon)
 
 
 class DevText(NamedTuple):
@@ -59,9 +42,12 @@ def parse_tokens(
     tokens: Path, grammar: Sequence[Path], trees: Path, parse: ParseSettings, workers: Workers
 ) -> dict[str, int]:
     """`grammar` is the files of one folder."""
-    parser, total = Parser.load(grammar[0].parent, parse), sum(1 for _ in read_lines(tokens))
+    total = sum(1 for _ in read_lines(tokens))
     sentences = map(split_tokens, progress(read_lines(tokens), f"Parsing {tokens.name}", total))
-    return {"fallbacks": write_forests(trees, parser.stream(sentences, workers=workers), "penn")}
+    return {
+        "fallbacks": write_forests(trees, _parsed(sentences, grammar, parse, False, workers), "penn")
+        * bool(grammar)
+    }
 
 
 @stage("syntax", *READING)
@@ -74,5 +60,21 @@ def parse_dev(
     workers: Workers,
 ) -> dict[str, int]:
     sentences = [piece.tokens for line in text.pieces(source.load()) for piece in line]
-    parses = Parser.load(grammar[0].parent, parse).stream(sentences, forests=True, workers=workers)
-    return {"fallbacks": write_forests(forests, progress(parses, "Parsing dev", len(sentences)), "egret")}
+    parses = _parsed(sentences, grammar, parse, True, workers)
+    return {
+        "fallbacks": write_forests(forests, progress(parses, "Parsing dev", len(sentences)), "egret")
+        * bool(grammar)
+    }
+
+
+def _parsed(
+    sentences: Iterable[Sequence[str]],
+    grammar: Sequence[Path],
+    parse: ParseSettings,
+    forests: bool,
+    workers: Workers,
+) -> Iterator[Forest]:
+    """With no grammar, each tree is flat."""
+    if not grammar:
+        return map(Forest.flat, sentences)
+    return Parser.load(grammar[0].parent, parse).stream(sentences, forests=forests, workers=workers)

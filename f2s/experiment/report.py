@@ -37,7 +37,7 @@ def write_report(path: Path, pipeline: Pipeline, results: Results) -> None:
         columns = {
             title: _Column([row["choices"][name] for row in rows])
             for title, name in earlier.items()
-            if title in scores[test.name]
+            if title in scores.get(test.name, ())
         }
         views.append(_view(test, columns | {TITLES["test"]: _final(rows)}, rows, results))
     _write(path, results, {pipeline.config.tune.metric: [results]}, views, scores=scores, comparison=None)
@@ -75,7 +75,8 @@ def _view(
     test: Test, columns: dict[str, _Column], rows: Sequence[dict[str, Any]], results: Results
 ) -> dict[str, Any]:
     corpus, config = test.held_out.corpus, results["config"]
-    sources, references = (list(islice(corpus.lines(side), len(rows))) for side in (0, 1))
+    sources = list(islice(corpus.lines(0), len(rows)))
+    references = next(iter(test.held_out.references()), [])[: len(rows)]
     texts = [references, *(column.texts for column in columns.values())]
     tokens, _ = tokenise_alike(texts, config["trg"], config["tokenized"])
     wanted, *found = (list(map(len, text)) for text in tokens)
@@ -86,7 +87,7 @@ def _view(
         "sources": sources,
         "references": references,
         "columns": columns,
-        "lengths": charts.lengths(dict(zip(columns, found, strict=True)), wanted),
+        "lengths": charts.lengths(dict(zip(columns, found, strict=True)), wanted) if references else "",
         "unknown": Counter(word for row in rows for word in row["unknown"]).most_common(_MOST_UNKNOWN),
         "removed": [(number, row["removed"]) for number, row in enumerate(rows, 1) if row["removed"]],
         "doubts": [(number, row["doubts"]) for number, row in enumerate(rows, 1) if row["doubts"]],

@@ -1,5 +1,6 @@
 """What results.json holds."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from f2s.experiment.config import Config
@@ -32,3 +33,21 @@ def scores_by_set(results: Results) -> dict[str, dict[str, dict[str, Any]]]:
         for name, own in sets.items()
         if "test" in own
     }
+
+
+def length_warnings(results: Results) -> Iterator[str]:
+    """chrF gains from long output, and RIBES and TER from short. A score means little then."""
+    history = results["stages"].get("tune", {}).get("history", [])
+    ratios = (
+        {"dev": max(history, key=lambda iteration: iteration["score"])["length_ratio"]} if history else {}
+    )
+    ratios |= {
+        name: systems[TITLES["test"]]["length_ratio"] for name, systems in scores_by_set(results).items()
+    }
+    metric = results["config"]["tune"]["metric"]
+    for name, ratio in ratios.items():
+        if not 0.9 <= ratio <= 1.1:
+            advice = f": the objective may have won by length, so try 'tune.metric={metric} + length'"
+            yield f"On {name}, the output is {ratio:.2f} times as long as the references" + advice * (
+                name == "dev" and "length" not in metric.lower()
+            )

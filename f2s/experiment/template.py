@@ -20,7 +20,7 @@ _LISTS: dict[str, tuple[str, type[Settings]]] = {
 
 def template(src: str, trg: str) -> Iterator[str]:
     """Defaults are comments, so that a preset or a later release can still change them."""
-    Config.from_user({"src": src, "trg": trg, **_NEEDED})
+    config = Config.from_user({"src": src, "trg": trg, **_NEEDED})
     yield "# Settings for f2s train. Paths start from this file's folder."
     yield "# A line with # and no space shows a default, or a key with none. Remove the # to set it."
     yield from _keys(Config, {"src": src, "trg": trg, **_NEEDED})
@@ -29,10 +29,12 @@ def template(src: str, trg: str) -> Iterator[str]:
             header, section = _LISTS[name]
             yield from ["", *_comment(field.description), f"#{header}", *_keys(section, {})]
         elif isinstance(field.default, Settings):
-            yield from ["", f"[{name}]", *_keys(type(field.default), {})]
+            yield from ["", f"[{name}]", *_keys(type(field.default), {}, getattr(config, name))]
 
 
-def _keys(section: type[Settings], values: Mapping[str, Any]) -> Iterator[str]:
+def _keys(
+    section: type[Settings], values: Mapping[str, Any], defaults: Settings | None = None
+) -> Iterator[str]:
     for name, field in section.model_fields.items():
         if name in _LISTS or isinstance(field.default, Settings):
             continue
@@ -42,7 +44,7 @@ def _keys(section: type[Settings], values: Mapping[str, Any]) -> Iterator[str]:
         elif field.default is None or field.is_required():
             yield f"#{name} ="
         else:
-            yield f"#{name} = {json.dumps(to_jsonable_python(field.default))}"
+            yield f"#{name} = {json.dumps(to_jsonable_python(getattr(defaults, name, field.default)))}"
 
 
 def _comment(text: str | None) -> list[str]:

@@ -90,7 +90,7 @@ def translate_test(
     scores = {
         key: asdict(score_corpus(texts[system], references, manifest.trg, manifest.tokenized))
         for key, system in SYSTEMS.items()
-        if system in texts
+        if system in texts and references
     }
     return {
         "scores": scores,

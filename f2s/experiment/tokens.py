@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from f2s.errors import UserError
+from f2s.experiment import spelling
 from f2s.experiment.cleaning import BY_LENGTH, KEPT, TOO_LONG, Lines, clean, summary, write_left_out
 from f2s.experiment.corpus import Corpus, DataSettings, Use, count_overlap
 from f2s.experiment.declaring import stage
+from f2s.languages import language
 from f2s.progress import progress
 from f2s.text.lines import open_output, read_lines, split_tokens, write_lines
+from f2s.text.orthography import Orthography
+from f2s.text.settings import TextSettings
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
 from f2s.translate.source import MAX_PIECE, READING, RawSource
@@ -52,6 +56,7 @@ class TokenFiles(NamedTuple):
     dev_kept: Path
     truecasers: list[Path | None]
     """For the source and for the target."""
+    orthographies: list[Path | None]
     left_out: Path
 
 
@@ -62,26 +67,47 @@ def tokenize(
     files: TokenFiles,
     tokenized: bool,
     data: DataSettings,
+    text: TextSettings,
     unknown: UnknownSettings,
     left_out: Path,
     workers: Workers,
 ) -> dict[str, Any]:
     """`dev` is the set and then its further references. Count each corpus's pairs by their verdicts."""
     languages, tokens = dev[0].languages, dict(zip([*corpora, *dev], files.corpora, strict=True))
-    enormous = {corpus: _tokenize(corpus, own, tokenized, workers) for corpus, own in tokens.items()}
+    learns = [language(code).is_learned and not tokenized for code in languages]
+    orthographies = [
+        spelling.learn_letters(corpora, dev[0], side) if learns[side] else Orthography() for side in (0, 1)
+    ]
+    enormous = {
+        corpus: _tokenize(corpus, own, tokenized, orthographies, workers) for corpus, own in tokens.items()
+    }
     truecasers = {}
     for side, path in enumerate(files.truecasers):
         if path:
             texts = (read_lines(tokens[corpus][side]) for corpus in corpora if corpus.kind != "dictionary")
-            truecasers[side] = Truecaser.train(map(split_tokens, chain.from_iterable(texts)))
+            truecasers[side] = Truecaser.train(map(split_tokens, chain.from_iterable(texts)), learns[side])
             truecasers[side].save(path)
-    source = RawSource(*languages, unknown, truecasers.get(0))
+    for own in tokens.values() if 1 in truecasers else ():
+        cased = map(truecasers[1].truecase, map(split_tokens, read_lines(own.target)))
+        write_lines(own.target, map(" ".join, cased))
+    learned = {}
+    for side, (path, pieces) in enumerate(
+        zip(files.orthographies, (text.source_subwords, text.target_subwords), strict=True)
+    ):
+        if path:
+            training, follows = [tokens[corpus][side] for corpus in corpora], learns[side] and text.follow_dev
+            changes = [spelling.follow(one, tokens[dev[0]][side]) if follows else [] for one in training]
+            counts = spelling.count_words(training, None if side else truecasers.get(0)) if pieces else {}
+            orthographies[side] = spelling.with_subwords(orthographies[side], counts, pieces, not side)
+            orthographies[side].save(path)
+            learned[languages[side]] = spelling.report(languages[side], orthographies[side], changes)
+    source = RawSource(*languages, unknown, truecasers.get(0), orthographies=orthographies)
     for corpus, own in () if tokenized else tokens.items():
         lines = progress(read_lines(own.source), f"Reading {corpus.path.name}", corpus.size)
         write_lines(own.source, source.stream(lines, workers))
-        if truecaser := truecasers.get(1):
-            cased = map(truecaser.truecase, map(split_tokens, read_lines(own.target)))
-            write_lines(own.target, map(" ".join, cased))
+        if orthographies[1].subwords:
+            pieces_of = map(orthographies[1].split, map(split_tokens, read_lines(own.target)))
+            write_lines(own.target, map(" ".join, pieces_of))
 
     judged = {
         corpus: Lines.by_length(corpus.path, corpus.kind, tokens[corpus].read, data) for corpus in corpora
@@ -101,18 +127,21 @@ def tokenize(
         logger.info("The lines left out are in %s", left_out)
     write_lines(files.dev_kept, held_out.verdicts)
     whole = tokens[dev[0]].source, *(tokens[corpus].target for corpus in dev)
-    for text, part in zip(whole, (files.dev_source, *files.dev_references), strict=True):
-        write_lines(part, compress(read_lines(text), held_out.kept()))
+    for own_text, part in zip(whole, (files.dev_source, *files.dev_references), strict=True):
+        write_lines(part, compress(read_lines(own_text), held_out.kept()))
     return {
         "corpora": [
             {"name": corpus.path.name, "use": corpus.use, "lines": Counter(judged[corpus].verdicts)}
             for corpus in corpora
         ],
+        "learned": learned,
         "dev_in_train": count_overlap(corpora, dev[0]),
     }
 
 
-def _tokenize(corpus: Corpus, files: Sides, tokenized: bool, workers: Workers) -> set[int]:
+def _tokenize(
+    corpus: Corpus, files: Sides, tokenized: bool, orthographies: Sequence[Orthography], workers: Workers
+) -> set[int]:
     """Return the places of the enormous lines, which become empty."""
     enormous = set()
 
@@ -127,7 +156,7 @@ def _tokenize(corpus: Corpus, files: Sides, tokenized: bool, workers: Workers) -
         if tokenized:
             write_lines(files[side], (" ".join(split_tokens(line)) for line in lines))
         else:
-            write_lines(files[side], Tokenizer(lang).stream(lines, workers))
+            write_lines(files[side], Tokenizer(lang, orthographies[side]).stream(lines, workers))
     return enormous
 
 

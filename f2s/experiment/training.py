@@ -10,12 +10,14 @@ from f2s.experiment import given, learning
 from f2s.experiment.config import Config
 from f2s.experiment.data import Data
 from f2s.experiment.declaring import aside, listed, out
-from f2s.experiment.reading import DevText, SourceFiles, parse_dev, parse_tokens
+from f2s.experiment.reading import DevText, parse_dev, parse_tokens
 from f2s.experiment.stages import EXPERIMENT, Stage
 from f2s.experiment.tokens import Sides, tokenize
 from f2s.folders import Folder
 from f2s.syntax.parser import Parser, grammar_files, grammar_folder
+from f2s.syntax.settings import shipped_grammar
 from f2s.translate import model
+from f2s.translate.source import SourceFiles
 from f2s.workers import Workers
 
 
@@ -30,7 +32,12 @@ class Training:
         for path in config.given.files:
             if not path.is_file():
                 raise UserError(f"there is no file {path}, which is named under [given]")
-        self.grammar = config.grammar or grammar_folder(config.src)
+        self.grammar = None if config.rules.binarize == "spans" else config.grammar
+        if not self.grammar and config.rules.binarize != "spans":
+            self.grammar = (shipped_grammar if config.given.trees or config.given.rules else grammar_folder)(
+                config.src
+            )
+        self.grammar_files = grammar_files(self.grammar) if self.grammar else []
         self.input = self._input_format()
         self.aligner = (config.aligner_model or SHIPPED_MODEL) if config.aligner == "supervised" else None
         if self.aligner:
@@ -52,17 +59,22 @@ class Training:
         folder = self.unknown if lexicon and not config.tokenized else None
         unknown = config.unknown if lexicon else config.unknown.only("respelling", "numbers")
         return SourceFiles(
-            *config.languages, config.tokenized, unknown, self.data.tokens.truecasers[0], folder
+            *config.languages,
+            config.tokenized,
+            unknown,
+            self.data.tokens.truecasers[0],
+            folder,
+            self.data.tokens.orthographies,
         )
 
     def _input_format(self) -> model.InputFormat:
         """Rules from another parser's trees would match none of ours."""
-        config, known = self.config, Parser.load(self.grammar).labels
+        config, known = self.config, Parser.load(self.grammar).labels if self.grammar else []
         if path := config.given.rules:
             labels = given.labels_of_rules(path)
         elif path := config.given.trees:
             labels = given.labels_of_trees(path)
-        if not path or given.fits_grammar(labels, known):
+        if not path or config.rules.binarize == "spans" or given.fits_grammar(labels, known):
             return "text"
         for held_out in (self.data.dev_set, *self.data.tests.values()):
             if not held_out.parses:
@@ -82,6 +94,7 @@ class Training:
             out(files),
             config.tokenized,
             config.data,
+            config.text,
             source.unknown,
             aside(files.left_out),
             workers,
@@ -99,7 +112,7 @@ class Training:
             )
         else:
             yield parse_tokens.at(folder, "parse")(
-                train.source, grammar_files(self.grammar), out(self.trees), parse, workers
+                train.source, self.grammar_files, out(self.trees), parse, workers
             )
 
         quantities = raw if config.unknown.numbers else None
@@ -158,5 +171,5 @@ class Training:
             )
         text, parse = DevText(dev.corpus, files.dev_kept), config.parse.without("threshold")
         return parse_dev.at(folder, "forests")(
-            text, self.source_files(config), grammar_files(self.grammar), out(forests), parse, self.workers
+            text, self.source_files(config), self.grammar_files, out(forests), parse, self.workers
         )

@@ -1,6 +1,7 @@
 """Tuning the decoder's weights on forests whose rules are matched once."""
 
 import logging
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -10,18 +11,22 @@ from typing import NamedTuple
 
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Decoder
-from f2s.decode.files import INITIAL_WEIGHTS, read_weights, write_weights
+from f2s.decode.files import read_weights, write_weights
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
+from f2s.decode.weights import GUESS_WEIGHTS, SIZES, standard_weights, word_weights
 from f2s.experiment.declaring import stage
-from f2s.experiment.reading import DevText, SourceFiles, parsed_dev
+from f2s.experiment.reading import DevText, parsed_dev
+from f2s.languages import language
 from f2s.neural.settings import DeviceName
 from f2s.progress import progress
 from f2s.rerank.settings import RerankSettings
 from f2s.syntax.settings import Binarisation
 from f2s.text.lines import batched, read_lines, split_tokens
-from f2s.translate.source import READING, Piece
+from f2s.text.orthography import Orthography
+from f2s.translate.source import READING, Piece, SourceFiles
 from f2s.tune import loop
+from f2s.tune.finish import Finish
 from f2s.tune.loop import TuneResult
 from f2s.tune.mert import normalise
 from f2s.tune.metrics import References
@@ -68,10 +73,11 @@ def tune_decoder(
     initial: Weights,
     settings: TuneSettings,
     workers: Workers = Workers(),
+    finish: Finish | None = None,
 ) -> TuneResult:
     decode = partial(DevDecoder(decoder, lines).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
-    result = loop.tune(decode, references, start, settings, workers.threads)
+    result = loop.tune(decode, references, start, settings, workers.threads, finish)
     words = sum(max(map(len, own)) for own in references)
     if words >= ENOUGH_WORDS:
         return result
@@ -97,11 +103,18 @@ class DevFiles(NamedTuple):
     binarize: Binarisation
     search: SearchSettings
 
+    def finish(self) -> Finish | None:
+        """English, Japanese and Chinese are tuned on their tokens, unless those are pieces."""
+        theirs = Orthography.load(self.source.orthographies[1])
+        if not language(self.source.trg).is_learned and not theirs.subwords:
+            return None
+        return Finish(not self.source.tokenized, theirs.capitals, theirs.spaced)
+
     def load(
-        self, search: SearchSettings, size: int | None
+        self, search: SearchSettings, size: int | None, weights: Weights
     ) -> tuple[Decoder, list[list[Piece]], Sequence[References]]:
         source = self.source.load()
-        decoder = Decoder(self.table, self.lm, search, self.binarize, source.keeper.watched)
+        decoder = Decoder(self.table, self.lm, search, self.binarize, source.keeper.watched, weights)
         texts = [map(split_tokens, read_lines(path)) for path in self.references]
         return decoder, parsed_dev(self.text, self.forests, source)[:size], [*zip(*texts, strict=True)][:size]
 
@@ -110,8 +123,19 @@ _DECODING = *READING, "decode", "lm", "rules", "syntax", "tune"
 
 
 @stage(*_DECODING)
-def tune_weights(dev: DevFiles, output: Path, tune: TuneSettings, workers: Workers) -> TuneResult:
-    result = tune_decoder(*dev.load(dev.search.narrowed(), tune.sentences), INITIAL_WEIGHTS, tune, workers)
+def tune_weights(
+    dev: DevFiles, target: Path | None, output: Path, tune: TuneSettings, workers: Workers
+) -> TuneResult:
+    """`target` is the training text, whose commonest words get features."""
+    finish, initial = dev.finish(), dict(standard_weights(dev.binarize))
+    initial |= SIZES if finish else {}
+    initial |= GUESS_WEIGHTS if dev.source.unknown.guesses else {}
+    if target:
+        size = min(sum(1 for _ in read_lines(dev.references[0])), tune.sentences or sys.maxsize)
+        initial |= word_weights(read_lines(target), min(tune.word_features, size // 5))
+    result = tune_decoder(
+        *dev.load(dev.search.narrowed(), tune.sentences, initial), initial, tune, workers, finish
+    )
     write_weights(output, result.weights)
     return result
 
@@ -133,8 +157,8 @@ def tune_reranker(
 
     reranker = Reranker(Models(networks, device, workers.threads), list(map(named_scorer, rerank.scorers)))
     reranker.nbest, reranker.shortlist = rerank.nbest, rerank.shortlist
-    (decoder, lines, references), values = dev.load(dev.search, tune.sentences), read_weights(weights)
+    decoder, lines, references = dev.load(dev.search, tune.sentences, values := read_weights(weights))
     lists = DevDecoder(decoder, lines).lists(workers, reranker.nbest, values)
     sources = [[token for piece in line for token in piece.tokens] for line in lines]
-    reranker.tune(sources, lists, references, values, tune.metric)
+    reranker.tune(sources, lists, references, values, tune.metric, dev.finish())
     reranker.save_weights(output)

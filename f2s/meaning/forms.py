@@ -71,7 +71,7 @@ class Numerals:
 
     def starts(self, tokens: list[str]) -> list[int]:
         """The places at which to try the forms."""
-        return [at for at, token in enumerate(tokens) if token[0].isdigit()]
+        return [at for at, token in enumerate(tokens) if token.lstrip("-+")[:1].isdigit()]
 
     def may_split(self, read: str, token: str, rest: str) -> bool:
         """Whether the text that was read may end inside a token, before `rest`."""
@@ -79,6 +79,8 @@ class Numerals:
 
     def spellings(self, quantity: Quantity) -> Spellings:
         """Of any kind but LITERAL, and with no currency. With none, the quantity is left to the rules."""
+        if typed := quantity.local or quantity.typed:
+            return Spellings([typed + "%" * (quantity.kind is Kind.PERCENT)], [])
         numbers = [digits(value, commas=False) for value in quantity.values]
         if quantity.kind is Kind.DATE:
             numbers = [number.zfill(2) for number in numbers if number != "0"]

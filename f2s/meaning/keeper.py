@@ -59,6 +59,8 @@ class Keeper:
                 marks[at] = mark
             elif word.given:
                 marks[at] = Mark([word.given])
+            elif word.guesses and at not in marks:
+                marks[at] = Mark(list(word.guesses), guesses=list(word.guesses.values()))
         return marks
 
     def doubts(self, words: Sequence[Word], tokens: Sequence[str]) -> list[str]:
@@ -89,6 +91,15 @@ class Keeper:
                 continue
             if (parts := Counter(word.quantity.parts)) <= left:
                 left -= parts
+            elif language(self.trg).is_learned:
+                spelt = _quantity_mark(word.quantity, self.trg).spellings
+                if found := next(
+                    (one for one in spelt if f" {' '.join(one)} " in f" {' '.join(tokens)} "), None
+                ):
+                    read = join_quantities(list(map(plain, found)), self.trg)
+                    left -= Counter(part for one in read if one.quantity for part in one.quantity.parts)
+                elif spelt:
+                    yield f"{unmarked(word.text)} is missing"
             elif not _has_unread_spelling(tokens, word.quantity, self.trg):
                 yield f"{unmarked(word.text)} is missing"
         for word, after in pairwise(words):

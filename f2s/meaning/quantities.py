@@ -123,6 +123,8 @@ class _Line:
         return words
 
     def _spell(self, quantity: Quantity) -> str:
+        if quantity.local:
+            return quantity.local.replace(" ", "\xa0")
         if quantity.currency:
             return quantity.currency + self._spell(replace(quantity, currency=""))
         is_whole = len(quantity.values) == 1 and quantity.kind in (Kind.NUMBER, Kind.LABEL)

@@ -1,7 +1,7 @@
 """A source token, and the quantity that it may stand for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
@@ -41,6 +41,8 @@ class Quantity:
     """Whether it may belong to a name or an idiom, as one word such as 三 or "second" may."""
     currency: str = ""
     """A symbol that stood before a number. Japanese and Chinese have a word after it."""
+    local: str = ""
+    """As the source has it, if that is not `typed`. It serves a target whose conventions are unknown."""
 
     @property
     def parts(self) -> list[object]:
@@ -71,6 +73,8 @@ class Word:
     term: str | None = None
     """Those tokens as the glossary spells them."""
     quantity: Quantity | None = None
+    guesses: Mapping[tuple[str, ...], Sequence[float]] | None = None
+    """Target tokens that compete with its rules, each with the values of their features."""
 
 
 plain = lru_cache(maxsize=1 << 16)(Word)

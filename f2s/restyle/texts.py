@@ -7,7 +7,7 @@ from unicodedata import normalize
 import regex
 
 from f2s.errors import UserError
-from f2s.languages import LANGUAGES, check_script
+from f2s.languages import check_script, language
 from f2s.text.columns import read_cells
 from f2s.text.lines import read_lines
 from f2s.text.scripts import CJK_LETTER
@@ -28,7 +28,7 @@ def check_text(lines: Sequence[str], lang: str, name: object) -> None:
     if not filled:
         raise UserError(f"{name} has no text")
     sample = filled[:: len(filled) // _SAMPLE + 1]
-    if lang in LANGUAGES:
+    if not language(lang).is_learned:
         check_script(sample, lang, name)
     elif 2 * len(CJK_LETTER.findall(text := "".join(sample))) > len(_LETTER.findall(text)):
         raise UserError(f"{name} looks like Japanese or Chinese, but its language should be {lang}")

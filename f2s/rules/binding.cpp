@@ -12,14 +12,15 @@ using Pieces = std::vector<std::string_view>;
 
 RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name,
                   const std::vector<std::string>& links_names, int compose, int variables, int words,
-                  bool raise_punctuation) {
+                  const std::string& binarize) {
   py::gil_scoped_release released;
-  const RuleLimits limits{compose, std::min(variables, kMaxVariables), std::min(words, 100)};
+  const RuleLimits limits{compose, std::min(variables, kMaxVariables), std::min(words, 100),
+                          binarize == "spans"};
   RuleShard shard;
   for (const auto& [number, penn, target, pharaoh] : rows) {
     const std::string* at_fault = &trees_name;
     try {
-      const Forest tree = binarise(read_penn(penn), raise_punctuation);
+      const Forest tree = binarise(read_penn(penn), binarize == "rightrp");
       for (size_t i = 0; i < pharaoh.size(); ++i) {
         at_fault = &links_names.at(i);
         shard.add(tree, target, parse_links(pharaoh[i]), i == 0, limits);
@@ -71,7 +72,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
 
   py::class_<RuleShard>(module, "RuleShard")
       .def(py::init(&extract), "rows"_a, "trees_name"_a, "links_names"_a, "compose"_a, "variables"_a,
-           "words"_a, "raise_punctuation"_a)
+           "words"_a, "binarize"_a)
       .def(pickling<RuleShard>())
       .def("records", [](const RuleShard& self) { return as_bytes(self.records); })
       .def("hashes", [](const RuleShard& self) { return as_bytes(self.hashes); });

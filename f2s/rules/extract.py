@@ -41,8 +41,7 @@ def extract_rules(
         RuleShard,
         trees_name=os.fsencode(trees),
         links_names=list(map(os.fsencode, alignments)),
-        raise_punctuation=settings.binarize == "rightrp",
-        **settings.model_dump(include={"compose", "variables", "words"}),
+        **settings.model_dump(include={"binarize", "compose", "variables", "words"}),
     )
     shards = workers.map(count, batched(rows, max(_SHARD // len(alignments), 1)))
     verbatim = [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2

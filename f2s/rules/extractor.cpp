@@ -21,9 +21,6 @@ struct TargetSpan {
   }
 };
 
-uint64_t hash_of(std::string_view name) { return std::hash<std::string_view>()(name); }
-uint64_t chained(uint64_t hash, uint64_t next) { return mix(hash * 0x100000001b3 + mix(next)); }
-
 // One way to cut the tree below a node.
 struct Cut {
   uint64_t hash;
@@ -39,32 +36,31 @@ struct Cut {
 // Works up the tree, listing each node's cuts from those of its children. A cut at a frontier node is a rule.
 class SentenceExtractor {
  public:
-  SentenceExtractor(const Forest& tree, Span<uint32_t> source, Span<uint32_t> target, const Links& links,
-                    bool is_first, const RuleLimits& limits, RuleShard& shard)
+  SentenceExtractor(const Forest& tree, const AlignedPair& pair, const RuleLimits& limits, RuleShard& shard)
       : tree_(tree),
-        target_(target),
-        links_(links),
-        is_first_(is_first),
+        target_(pair.target),
+        links_(pair.links),
+        is_first_(pair.is_first),
         limits_(limits),
         shard_(shard),
         spans_(tree.nodes.size()),
         places_(tree.nodes.size()),
-        links_before_(target.size() + 1),
+        links_before_(target_.size() + 1),
         first_link_(tree.length + 1),
-        target_positions_(target.size()) {
+        target_positions_(target_.size()) {
     cuts_.reserve(8 * tree.nodes.size());
-    for (const auto& [i, j] : links) {
+    for (const auto& [i, j] : links_) {
       spans_[i].include({j, j + 1, 1});
       ++links_before_[j + 1];
     }
-    for (size_t j = 0; j < target.size(); ++j) links_before_[j + 1] += links_before_[j];
+    for (size_t j = 0; j < target_.size(); ++j) links_before_[j + 1] += links_before_[j];
     for (int i = 0; i < tree.length; ++i) {
       first_link_[i + 1] = first_link_[i] + spans_[i].links;
       cuts_.push_back({chained(source::kWord, hash_of(tree.nodes[i].label)), 0, 0, 1});
       places_[i].first_cut = i, places_[i].end_cut = i + 1;
     }
-    for (uint32_t word : target) target_hashes_.push_back(hash_of(shard.names.target_words[word]));
-    lay_out(source);
+    for (uint32_t word : target_) target_hashes_.push_back(hash_of(shard.names.target_words[word]));
+    lay_out(pair.source);
   }
 
   void extract() {
@@ -181,11 +177,7 @@ class SentenceExtractor {
         ++at, ++words;
       }
     }
-    Occurrence::append(shard_.records[part_of(cut.hash)], cut.hash, target_hash, cut.inner_hash, source_,
-                       symbols_, rule_links_);
-    const uint64_t hashes[kTallies] = {cut.hash, target_hash, chained(cut.hash, target_hash)};
-    for (const Tally tally : {kSources, kTargets, kPairs})
-      if (tally != kPairs || is_first_) shard_.hashes[part_of(tally, hashes[tally])].push_back(hashes[tally]);
+    shard_.record(cut.hash, target_hash, cut.inner_hash, source_, symbols_, rule_links_, is_first_);
   }
 
   const Forest& tree_;
@@ -221,11 +213,23 @@ void RuleShard::add(const Forest& tree, std::string_view target_line, Links link
   std::sort(links.begin(), links.end());
   links.erase(std::unique(links.begin(), links.end()), links.end());
 
-  std::vector<uint32_t> source, target;
-  for (int i = 0; i < tree.length; ++i) source.push_back(names.source_words.add(tree.nodes[i].label));
-  for (std::string_view word : target_words) target.push_back(names.target_words.add(word));
-  lexicon.add(source, target, links);
-  SentenceExtractor(tree, source, target, links, is_first, limits, *this).extract();
+  AlignedPair pair{{}, {}, std::move(links), is_first};
+  for (int i = 0; i < tree.length; ++i) pair.source.push_back(names.source_words.add(tree.nodes[i].label));
+  for (std::string_view word : target_words) pair.target.push_back(names.target_words.add(word));
+  lexicon.add(pair.source, pair.target, pair.links);
+  if (limits.spans)
+    extract_spans(pair, limits, *this);
+  else
+    SentenceExtractor(tree, pair, limits, *this).extract();
+}
+
+void RuleShard::record(uint64_t source_hash, uint64_t target_hash, uint64_t inner_hash, Span<uint32_t> source,
+                       Span<uint32_t> target, Span<uint32_t> links, bool is_first) {
+  Occurrence::append(records[part_of(source_hash)], source_hash, target_hash, inner_hash, source, target,
+                     links);
+  const uint64_t own[kTallies] = {source_hash, target_hash, chained(source_hash, target_hash)};
+  for (const Tally tally : {kSources, kTargets, kPairs})
+    if (tally != kPairs || is_first) hashes[part_of(tally, own[tally])].push_back(own[tally]);
 }
 
 void RuleShard::renumber(TableNames& all_names, LinkCounts& whole_lexicon) {

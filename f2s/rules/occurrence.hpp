@@ -18,7 +18,8 @@ inline size_t part_of(Tally tally, uint64_t hash) { return tally * kParts + part
 
 using Records = std::vector<uint32_t>;
 
-// A source side is its binarised tree in preorder, with one of these for each node.
+// A source side is its binarised tree in preorder, with one of these for each node. What follows the
+// end of the tree are further children of its top.
 namespace source {
 enum Kind : uint32_t { kUnary, kBinary, kVariable, kWord };
 inline uint32_t symbol(Kind kind, uint32_t index) { return kind << 30 | index; }

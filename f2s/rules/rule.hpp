@@ -11,6 +11,9 @@ constexpr int kMaxVariables = 6;
 // The label over a word in its back-off rules, which apply under any tag that has no rule for that word.
 constexpr std::string_view kAnyTag = "*";
 
+// The one label of a source that has no grammar.
+constexpr std::string_view kSpanLabel = "X";
+
 // A piece of source tree. Equal pieces have equal numbers, so matching one is a look-up for each child.
 //
 // NP ( x0:DT NN ( "cat" ) ) is built by starting from kLabel NP, and appending first kVariable DT and then

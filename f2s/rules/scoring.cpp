@@ -220,7 +220,8 @@ void RuleScorer::add(const ScoredRules& rules) {
   const auto source_key = [](const ScoredRules::Entry& rule) { return rule.example->source_hash; };
   for_each_run(rules.entries.begin(), rules.entries.end(), source_key, [&](auto begin, auto end) {
     const uint32_t* symbols = begin->example->source().begin();
-    const Fragment source = fragment(symbols);
+    Fragment source = fragment(symbols);
+    while (symbols != begin->example->source().end()) source = table.append(source, fragment(symbols));
     for (auto rule = begin; rule != end; ++rule)
       table.add(source,
                 {table.targets.add(rule->example->target()), table.links.add(rule->example->links()),

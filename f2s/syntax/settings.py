@@ -1,12 +1,20 @@
 """Settings for parsing and for training grammars."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from f2s.languages import language
 from f2s.settings import Settings
 
-Binarisation = Literal["right", "rightrp"]
+Binarisation = Literal["right", "rightrp", "spans"]
+"""With spans, any short run of words is a constituent, so that no grammar is needed."""
+
+
+def shipped_grammar(lang: str) -> Path | None:
+    folder = Path(__file__).parent / "grammars" / language(lang).code
+    return folder if language(lang).code.isalpha() and folder.is_dir() else None
 
 
 class ParseSettings(Settings):

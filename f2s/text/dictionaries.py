@@ -73,7 +73,7 @@ def _source_first(table: Table, src: str, trg: str) -> list[Row]:
 
     A few kana are weaker evidence than a header.
     """
-    scripts = language(src).script, language(trg).script
+    scripts = [Script.LATIN if own.spaced else own.script for own in map(language, (src, trg))]
     if scripts[0] is scripts[1] or (table.labelled and Script.LATIN not in scripts):
         return table.rows
     script, lacking = (CJK_LETTER, Script.LATIN) if Script.LATIN in scripts else (_HAS_KANA, Script.HAN)

@@ -6,11 +6,13 @@ Most punctuation has one usual spacing. Dashes, slashes and straight quotes do n
 
 from collections.abc import Sequence
 
-OPENERS = frozenset("([{“‘«¿¡（［｛「『【〔〈《〝")
+import regex
+
+OPENERS = frozenset("([{“‘„‚«¿¡（［｛「『【〔〈《〝")
 CLOSERS = frozenset(")]}”’»）］｝」』】〕〉》〟")
 QUOTES = frozenset("\"'")
-SENTENCE_ENDS = frozenset(".!?。．！？")
-COMMAS = frozenset(",;:、，；：")
+SENTENCE_ENDS = frozenset(".!?。．！？।॥؟۔։።။។")
+COMMAS = frozenset(",;:、，；：،؛፣፤၊")
 ELLIPSES = frozenset(["..", "...", "....", "…", "……", "‥", "⋯", "・・", "・・・"])
 CONNECTORS = frozenset([*"-/~‐‑–—−", "--", "---"])
 WIDE_CONNECTORS = frozenset([*"―─－／～〜・·＝", "——", "――", "──"])
@@ -27,16 +29,20 @@ UNITS = frozenset(["mm", "cm", "m", "km", "mg", "g", "kg", "t", "ml", "ha", "kW"
 TRAILING = CLOSERS | QUOTES | SENTENCE_ENDS | COMMAS | ELLIPSES | CLITICS
 """Tokens that follow a word without a space."""
 
+_CURLY = frozenset("“”‘’«»")
 MARKED = {
     f"{'@' * left}{text}{'@' * right}": (text, left, right)
     for text in CONNECTORS | BREAKS
     for left, right in [(True, True), (True, False), (False, True)]
-} | {f"{quote}@": (quote, False, True) for quote in QUOTES}
+} | {f"{quote}@": (quote, False, True) for quote in QUOTES | _CURLY}
+MARKED |= {f"@{quote}": (quote, True, False) for quote in _CURLY}
 """For each marked token: its text, and whether it touches the token before it and the one after it."""
 
+_TURNED = regex.compile(r"[„‚]|(?<!\S)[”»]\w|\w[“«](?!\w)")
+_CURLY_QUOTE = regex.compile(r"((?<![^\s(\[])[“”‘’«»](?=\S))|[“”‘«»]|’(?![A-Za-z])")
 MARKED_BREAKS = frozenset(token for token, (text, _, _) in MARKED.items() if text in BREAKS)
 
-LEADING = OPENERS | {f"{quote}@" for quote in QUOTES}
+LEADING = OPENERS | {f"{quote}@" for quote in QUOTES | _CURLY}
 """Tokens that the next word follows without a space."""
 
 PUNCTUATION = (
@@ -64,6 +70,17 @@ def mark(pieces: list[str]) -> list[str]:
             piece += "@"
         tokens.append(piece)
     return tokens
+
+
+def mark_quotes(line: str, tokens: list[str]) -> list[str]:
+    """If a line's curly quotes do not face as English ones do, as in „a“ and »a«, mark the way they face."""
+    if not _TURNED.search(line):
+        return tokens
+    faces = [bool(match[1]) for match in _CURLY_QUOTE.finditer(line)]
+    if len(faces) != sum(token in _CURLY for token in tokens):
+        return tokens
+    opens = iter(faces)
+    return [(f"{token}@" if next(opens) else f"@{token}") if token in _CURLY else token for token in tokens]
 
 
 def pair_quotes(tokens: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Telling scripts apart."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import regex
@@ -15,6 +16,7 @@ _LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
 _LATIN, _OTHER_LETTER = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}\p{Greek}]")
 _PROSE_WORD = regex.compile(r"(?<!\S)(?:\p{Ll}{2,}|[^\P{L}\p{Latin}]+)(?!\S)")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
+_UNSPACED = regex.compile(rf"[{CJK}\p{{Line_Break=Complex_Context}}\p{{Tibetan}}\p{{Yi}}\p{{Javanese}}]")
 _ENOUGH_LINES = 3
 
 
@@ -23,6 +25,14 @@ class Script(Enum):
     KANA = auto()
     """With Chinese characters too."""
     HAN = auto()
+    OTHER = auto()
+    """Any other, or one that is not known."""
+
+
+def has_spaces(lines: Sequence[str]) -> bool:
+    """Whether spaces part the words, and not only the phrases."""
+    chunks = [chunk for line in lines for chunk in line.split()]
+    return 2 * sum(bool(_UNSPACED.search(chunk)) * len(chunk) for chunk in chunks) <= sum(map(len, chunks))
 
 
 def is_native(piece: str) -> bool:
@@ -32,6 +42,8 @@ def is_native(piece: str) -> bool:
 
 def is_other_script(line: str, script: Script) -> bool:
     """Whether one line is plainly in another script. Names and code are no evidence."""
+    if script is Script.OTHER:
+        return False
     if script is Script.LATIN:
         return not line.isascii() and len(_OTHER_LETTER.findall(line)) > len(_LATIN.findall(line)) + 2
     if not CJK_LETTER.search(line):
@@ -48,6 +60,9 @@ def possible_scripts(lines: list[str]) -> set[Script]:
     A list of Japanese names has no kana, so the lack of them is not enough to show Chinese.
     """
     cjk = [line for line in lines if CJK_LETTER.search(line)]
+    other = sum(is_other_script(line, Script.LATIN) for line in lines if not CJK_LETTER.search(line))
+    if other >= _ENOUGH_LINES and 2 * other > len(lines):
+        return {Script.OTHER}
     latin = sum(len(_LATIN_WORD.findall(line)) >= 3 for line in lines if not CJK_LETTER.search(line))
     if latin >= _ENOUGH_LINES and latin > 10 * len(cjk):
         return {Script.LATIN}

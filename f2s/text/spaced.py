@@ -57,6 +57,6 @@ def _abbreviations(lang: str) -> tuple[frozenset[str], frozenset[str]]:
     """Moses's lists of the words that keep a full stop: always, and only before a number."""
     from sacremoses.corpus import NonbreakingPrefixes
 
-    entries = [entry.split() for entry in NonbreakingPrefixes().words(lang)]
+    entries = [entry.split() for entry in NonbreakingPrefixes().words(regex.split("[-_]", lang)[0])]
     always = [word for word, *note in entries if not note] + _MORE_ABBREVIATIONS
     return frozenset(always), frozenset(word for word, *note in entries if note)

@@ -25,7 +25,11 @@ _SPREADSHEET_ERROR = regex.compile(
 )
 _ODD_SPACE = regex.compile(r"[\xa0\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LABELS = {
-    **{own.code: f"{own.code} {own.name.lower()} {own.labels}" for own in map(language, LANGUAGES)},
+    **{
+        own.code: f"{own.code} {own.name.lower()} {own.labels}"
+        for own in map(language, LANGUAGES)
+        if not own.is_learned
+    },
     "source": "source src original 原文 原語 源语言",
     "target": "target trg tgt translation 訳 訳語 訳文 翻訳 対訳 译文 翻译 目标语言",
     "term": "term terms word text phrase name language us gb 用語 単語 术语",

@@ -6,9 +6,11 @@ from typing import Self
 
 from f2s.languages import language
 from f2s.text.lines import batched
+from f2s.text.orthography import Orthography
 from f2s.workers import Workers
 
 _SHARD = 2000
+_PLAIN = Orthography()
 
 
 class Tokenizer:
@@ -17,14 +19,14 @@ class Tokenizer:
     A token is never blank and holds no ASCII space or tab. A verbatim token's own spaces are U+00A0.
     """
 
-    def __init__(self, lang: str) -> None:
-        self.lang, self._language = lang, language(lang)
+    def __init__(self, lang: str, orthography: Orthography | None = None) -> None:
+        self.lang, self._language, self.orthography = lang, language(lang), orthography or _PLAIN
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
-        return type(self), (self.lang,)
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Orthography]]:
+        return type(self), (self.lang, self.orthography)
 
     def tokenize(self, line: str) -> list[str]:
-        return self._language.tokenize(line)
+        return self._language.tokenize(self.orthography.read(line))
 
     def stream(self, lines: Iterable[str], workers: Workers = Workers()) -> Iterator[str]:
         """Each line's tokens, joined by spaces."""
@@ -35,4 +37,4 @@ class Tokenizer:
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Join tokens as this language is written, whichever language they came from."""
-        return self._language.detokenize(tokens)
+        return self.orthography.write(self._language.detokenize(tokens))

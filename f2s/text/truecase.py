@@ -1,9 +1,11 @@
 """Sentences without their initial capitals, and with them again."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
+
+import regex
 
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
@@ -11,6 +13,7 @@ from f2s.text.punctuation import CLOSERS, LEADING, MARKED_BREAKS, QUOTES, SENTEN
 from f2s.text.scripts import Script
 from f2s.text.verbatim import is_verbatim_in
 
+_GREEK = regex.compile(r"[\p{Greek}µ]")
 _HEADER = "# f2s truecaser 1: {} words that are usually in lower case"
 
 
@@ -21,15 +24,17 @@ class Truecaser:
         self.lower_words = frozenset(lower_words)
 
     @classmethod
-    def train(cls, sentences: Iterable[Sequence[str]]) -> Self:
+    def train(cls, sentences: Iterable[Sequence[str]], eager: bool = False) -> Self:
+        """If `eager`, a word that only ever starts a sentence is not taken for a name."""
         counts: Counter[str] = Counter()
         for tokens in sentences:
             counts.update(tokens)
             counts.subtract(tokens[at] for at in _sentence_starts(tokens))
+        words = {word[0].lower() + word[1:] for word in counts} if eager else +counts
         return cls(
             word
-            for word, count in counts.items()
-            if (capital := _capitalised(word)) != word and count > 0 and count >= counts[capital]
+            for word in words
+            if (capital := _capitalised(word)) != word and counts[word] >= counts[capital]
         )
 
     def save(self, path: Path) -> None:
@@ -57,20 +62,21 @@ class Truecaser:
         return result
 
 
-def recase(tokens: Sequence[str]) -> list[str]:
-    """Give each sentence's first word a capital, unless it is verbatim."""
+def recase(tokens: Sequence[str], capitals: Mapping[str, str] = {}) -> list[str]:
+    """Give each sentence's first word a capital, unless it is verbatim. `capitals` overrule Unicode's."""
     result = list(tokens)
     for at in _sentence_starts(tokens):
-        result[at] = _capitalised(tokens[at])
+        word = tokens[at]
+        # Among Latin words, a Greek letter is a symbol.
+        if not _GREEK.match(word) or 2 * sum(bool(_GREEK.match(token)) for token in tokens[at : at + 8]) > 3:
+            result[at] = _capitalised(word, capitals)
     return result
 
 
-def _capitalised(word: str) -> str:
-    if (
-        not word[0].islower() or word[0] > "ɏ" or is_verbatim_in(word, Script.LATIN)
-    ):  # Greek letters are symbols.
+def _capitalised(word: str, capitals: Mapping[str, str] = {}) -> str:
+    if not word[0].islower() or is_verbatim_in(word, Script.LATIN):
         return word
-    return word[0].title() + word[1:]
+    return capitals.get(word[0], word[0].title()) + word[1:]
 
 
 def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:

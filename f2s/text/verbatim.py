@@ -51,6 +51,6 @@ def is_verbatim_in(token: str, script: Script) -> bool:
         return False
     if not _ALPHANUMERIC.search(token):
         return True
-    if script is not Script.LATIN:
+    if script in (Script.KANA, Script.HAN):
         return not _CJK_OR_WIDE.search(token)
     return not _PROSE.fullmatch(token) and bool(is_code(token) or _NAME.search(token))

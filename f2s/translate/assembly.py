@@ -28,11 +28,28 @@ class Parts(NamedTuple):
     unknown: Path | None = None
     networks: Path | None = None
     rerank_weights: Path | None = None
+    source_orthography: Path | None = None
+    target_orthography: Path | None = None
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Under their names in a model. Of a folder it takes only the files that f2s would write there."""
-        single = model.RULES, model.LM, model.WEIGHTS, model.TRUECASER, model.RERANK_WEIGHTS
-        paths = self.rules, self.lm, self.weights, self.truecaser, self.rerank_weights
+        single = (
+            model.RULES,
+            model.LM,
+            model.WEIGHTS,
+            model.TRUECASER,
+            model.RERANK_WEIGHTS,
+            *model.ORTHOGRAPHIES,
+        )
+        paths = (
+            self.rules,
+            self.lm,
+            self.weights,
+            self.truecaser,
+            self.rerank_weights,
+            self.source_orthography,
+            self.target_orthography,
+        )
         yield from ((name, path) for name, path in zip(single, paths, strict=True) if path)
         for path in grammar_files(self.grammar) if self.grammar else ():
             yield f"{model.GRAMMAR}/{path.name}", path
@@ -58,8 +75,10 @@ def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None
         needed = "--unknown" if not parts.unknown else "--truecaser"
         raise UserError(f"a model for raw text needs {needed}: give that, or --tokenized")
     else:
-        RawSource.load(manifest.src, manifest.trg, manifest.unknown, parts.truecaser, parts.unknown)
-    if manifest.input == "text":
+        RawSource.load(
+            manifest.src, manifest.trg, manifest.unknown, parts.truecaser, parts.unknown, (), parts[-2:]
+        )
+    if manifest.input == "text" and manifest.binarize != "spans":
         Parser.load(grammar := parts.grammar or grammar_folder(manifest.src))
         parts = parts._replace(grammar=grammar)
     if parts.networks:
@@ -71,5 +90,5 @@ def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None
     with scratch_folder(output.resolve()) as scratch:
         convert_rules(parts.rules, rules := scratch / model.RULES)
         adopt_lm(parts.lm, lm := scratch / model.LM)
-        check_weights(weights, Decoder(rules, lm, manifest.search).features, parts.weights)
+        check_weights(weights, Decoder(rules, lm, manifest.search, weighted=weights).features, parts.weights)
         model.write_model(output, manifest, dict(parts._replace(rules=rules, lm=lm).files()))

@@ -28,10 +28,10 @@ class Found:
 class Engine:
     def __init__(self, model: Model, watcher: Watcher) -> None:
         self.parser = None
-        if model.manifest and model.input == "text":
+        if model.manifest and (model.path / GRAMMAR).is_dir():
             self.parser = Parser.load(model.path / GRAMMAR, model.manifest.parse)
         self.decoder, self.weights = (
-            Decoder(model.rules, model.lm, model.search, model.binarize, watcher),
+            Decoder(model.rules, model.lm, model.search, model.binarize, watcher, model.weights),
             model.weights,
         )
         check_weights(
@@ -41,7 +41,9 @@ class Engine:
     def run(self, size: int, pieces: Sequence[Piece]) -> list[Found]:
         """A list of up to `size` translations for each piece."""
         unparsed = [piece.tokens for piece in pieces if not piece.forest]
-        parses = iter(self.parser.parse(unparsed, forests=True) if self.parser else ())
+        parses = iter(
+            self.parser.parse(unparsed, forests=True) if self.parser else map(Forest.flat, unparsed)
+        )
         forests = [piece.forest or next(parses) for piece in pieces]
         decoded = self.decoder.decode(self._match(pieces, forests), self.weights, size)
         return list(map(Found, pieces, forests, decoded))

@@ -22,8 +22,18 @@ MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
+ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
 _FOLDERS = GRAMMAR, UNKNOWN, NETWORKS
-_PARTS = RULES, LM, WEIGHTS, TRUECASER, RERANK_WEIGHTS, *_FOLDERS, *(f"{name}/*" for name in _FOLDERS)
+_PARTS = (
+    RULES,
+    LM,
+    WEIGHTS,
+    TRUECASER,
+    RERANK_WEIGHTS,
+    *ORTHOGRAPHIES,
+    *_FOLDERS,
+    *(f"{name}/*" for name in _FOLDERS),
+)
 MODEL = Kind("a model", "f2s train", MANIFEST, _PARTS, format=2)
 
 InputFormat = Literal["text", ForestFormat]

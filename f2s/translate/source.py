@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from f2s.decode.marks import Marks
 from f2s.errors import UserError
 from f2s.languages import language
 from f2s.meaning.keeper import Keeper
 from f2s.meaning.quantities import join_quantities
-from f2s.meaning.word import Word
+from f2s.meaning.word import Word, plain
 from f2s.syntax.forests import Forest
 from f2s.text.lines import MAX_LINE, batched, split_tokens
+from f2s.text.orthography import Orthography
 from f2s.text.sentences import split_pieces
+from f2s.text.subwords import JOINER
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
 from f2s.unknown.glossary import Glossary
@@ -87,12 +89,15 @@ class RawSource(TokenizedSource):
         truecaser: Truecaser | None = None,
         unknown: UnknownWords | None = None,
         glossary: Terms = (),
+        orthographies: Sequence[Orthography] = (Orthography(), Orthography()),
     ) -> None:
         """In training there is no `unknown`, since no word is."""
         self.keeper = Keeper(src, trg, settings.numbers, settings.negation)
         self.unknown, self._src, self._settings, self._truecaser = unknown, src, settings, truecaser
         self._known = unknown.lexicon.counts if unknown else {}
-        self._glossary = Glossary(glossary, (src, trg), self._respelt)
+        self.tokenizers = ours, theirs = Tokenizer(src, orthographies[0]), Tokenizer(trg, orthographies[1])
+        self._glossary = Glossary(glossary, (ours, theirs), self._respelt)
+        self._split = theirs.orthography.split if settings.guesses else None
 
     @classmethod
     def load(
@@ -103,6 +108,7 @@ class RawSource(TokenizedSource):
         truecaser: Path | None,
         unknown: Path | None,
         glossary: Terms = (),
+        orthographies: Sequence[Path | None] = (None, None),
     ) -> Self:
         """The truecaser counts only for a language that has case."""
         return cls(
@@ -112,6 +118,7 @@ class RawSource(TokenizedSource):
             Truecaser.load(truecaser) if truecaser and language(src).cased else None,
             UnknownWords.load(unknown, src, trg, settings) if unknown else None,
             glossary,
+            list(map(Orthography.load, orthographies)),
         )
 
     def words(self, tokens: list[str]) -> list[Word]:
@@ -134,16 +141,46 @@ class RawSource(TokenizedSource):
         return [" ".join(word.text for word in self._known_words(split_tokens(line))) for line in lines]
 
     def _read(self, line: str) -> list[Word]:
-        return self._known_words(Tokenizer(self._src).tokenize(line))
+        return self._known_words(self.tokenizers[0].tokenize(line))
 
     def _known_words(self, tokens: list[str]) -> list[Word]:
-        return self.unknown.prepare(self.words(tokens)) if self.unknown else self.words(tokens)
+        words = self.words(tokens)
+        if (orthography := self.tokenizers[0].orthography).subwords:
+            words = [piece for word in words for piece in _in_pieces(word, orthography)]
+        return self.unknown.prepare(words, self._split) if self.unknown else words
 
     def _cut(self, tokens: list[str]) -> list[list[str]]:
         return split_pieces(tokens, MAX_PIECE)
 
     def _respelt(self, tokens: list[str]) -> list[str]:
         return language(self._src).respelt(tokens, self._known) if self._settings.respelling else tokens
+
+
+class SourceFiles(NamedTuple):
+    """All that decides how a model or an experiment reads its source."""
+
+    src: str
+    trg: str
+    tokenized: bool
+    unknown: UnknownSettings
+    truecaser: Path | None
+    lexicon: Path | None
+    """The folder for unknown words."""
+    orthographies: Sequence[Path | None] = (None, None)
+
+    def load(self, glossary: Terms = ()) -> TokenizedSource:
+        if self.tokenized:
+            return TokenizedSource(Keeper(self.src, self.trg, False, self.unknown.negation), glossary)
+        return RawSource.load(
+            self.src, self.trg, self.unknown, self.truecaser, self.lexicon, glossary, self.orthographies
+        )
+
+
+def _in_pieces(word: Word, orthography: Orthography) -> list[Word]:
+    """A word with a capital is taken for a name, unless it falls into long parts as a compound does."""
+    pieces = orthography.split([word.text])
+    is_name = word.text[0].isupper() and min(len(piece.lstrip(JOINER)) for piece in pieces) < 3
+    return [word] if word.given is not None or word.quantity or is_name else list(map(plain, pieces))
 
 
 def fitted(forest: Forest, tokens: Sequence[str]) -> Forest:

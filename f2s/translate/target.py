@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from f2s.meaning.word import Word
 from f2s.text.brackets import balanced
+from f2s.text.subwords import joined
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import recase
 from f2s.text.verbatim import is_verbatim
@@ -25,8 +26,10 @@ class TokenizedTarget:
 
 
 class RawTarget(TokenizedTarget):
-    def __init__(self, unknown: UnknownWords) -> None:
-        self._unknown = unknown
+    def __init__(self, unknown: UnknownWords, tokenizers: Sequence[Tokenizer]) -> None:
+        """`tokenizers` are the source's and the target's."""
+        self._unknown, (self._theirs, self._ours) = unknown, tokenizers
+        self._has_pieces = any(one.orthography.subwords for one in tokenizers)
 
     def finish(
         self, tokens: list[str], words: Sequence[Word], unknown: Sequence[str]
@@ -34,14 +37,18 @@ class RawTarget(TokenizedTarget):
         keep = {word.term or word.text for word in words if self.is_fixed(word) and not word.quantity}
         # The reranker's choice may copy a word that the decoder's best translation did not.
         copied = {word.text for word in words if not word.quantity and not self._unknown.is_known(word.text)}
+        tokens = joined(tokens, keep) if self._has_pieces else tokens
         tokens, removed = self._unknown.finish(tokens, copied.union(unknown), keep)
         tokens = balanced(tokens, [word.text for word in words])
-        if self._unknown.target.cased:
-            tokens = [old if old in keep else new for old, new in zip(tokens, recase(tokens), strict=True)]
+        if (target := self._unknown.target).cased and self._ours.orthography.capitals:
+            tokens = [
+                old if old in keep else new
+                for old, new in zip(tokens, recase(tokens, target.capitals), strict=True)
+            ]
         return tokens, removed
 
     def text(self, tokens: list[str]) -> str:
-        return Tokenizer(self._unknown.trg).detokenize(tokens)
+        return self._theirs.orthography.write(self._ours.detokenize(tokens))
 
     def is_fixed(self, word: Word) -> bool:
         """Whether a word is a glossary term, a quantity or verbatim, so that it needs no rule."""

@@ -17,9 +17,9 @@ from f2s.neural.settings import DeviceName
 from f2s.syntax.forests import Forest
 from f2s.text.lines import batched
 from f2s.translate.engine import Engine, Found
-from f2s.translate.model import NETWORKS, RERANK_WEIGHTS, TRUECASER, UNKNOWN, Model
+from f2s.translate.model import NETWORKS, ORTHOGRAPHIES, RERANK_WEIGHTS, TRUECASER, UNKNOWN, Model
 from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
-from f2s.translate.source import Piece, RawSource, TokenizedSource
+from f2s.translate.source import Piece, RawSource, SourceFiles, TokenizedSource
 from f2s.translate.target import RawTarget, TokenizedTarget
 from f2s.translate.travatar import open_travatar
 from f2s.unknown.removal import report_removals
@@ -120,7 +120,7 @@ class Translator:
     def _read(self, line: str | Forest) -> list[Piece]:
         if isinstance(line, Forest) and self.glossary:
             raise UserError("a glossary works on text, and not on trees or forests")
-        if not isinstance(line, Forest) and not self._engine.parser:
+        if not isinstance(line, Forest) and self.model.input != "text":
             raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
         return self._source.pieces(line)
 
@@ -149,7 +149,7 @@ class Translator:
                 {name: found.tokens(ranking.ranks[0]) for name, ranking in ranked.items()},
                 candidates,
                 self._unknown(found),
-                found.forest.fallback,
+                found.forest.fallback and self.model.binarize != "spans",
                 self._details(found, int(final.ranks[0])) if details else None,
             )
 
@@ -202,16 +202,17 @@ class Translator:
 def _text_steps(model: Model, glossary: Mapping[str, str]) -> tuple[TokenizedSource, TokenizedTarget]:
     if not (manifest := model.manifest):
         return TokenizedSource(Keeper(), glossary.items()), TokenizedTarget()
-    src, trg, settings = manifest.src, manifest.trg, manifest.unknown
-    if manifest.tokenized:
-        return TokenizedSource(
-            Keeper(src, trg, False, settings.negation), glossary.items()
-        ), TokenizedTarget()
-    source = RawSource.load(
-        src, trg, settings, model.path / TRUECASER, model.path / UNKNOWN, glossary.items()
+    truecaser, unknown, *orthographies = (
+        path if (path := model.path / name).exists() else None
+        for name in (TRUECASER, UNKNOWN, *ORTHOGRAPHIES)
     )
-    assert source.unknown
-    return source, RawTarget(source.unknown)
+    files = SourceFiles(
+        manifest.src, manifest.trg, manifest.tokenized, manifest.unknown, truecaser, unknown, orthographies
+    )
+    source = files.load(glossary.items())
+    if isinstance(source, RawSource) and source.unknown:
+        return source, RawTarget(source.unknown, source.tokenizers)
+    return source, TokenizedTarget()
 
 
 def open_model(path: Path) -> Model:

@@ -17,17 +17,15 @@ class Glossary:
     def __init__(
         self,
         terms: Iterable[tuple[str, str]],
-        languages: tuple[str, str] | None = None,
+        tokenizers: tuple[Tokenizer, Tokenizer] | None = None,
         respell: Callable[[list[str]], list[str]] = list,
     ) -> None:
-        """Without the source and target `languages`, the text is already split at spaces.
+        """Without the source and target `tokenizers`, the text is already split at spaces.
 
         `respell` is what the tokens of a sentence have been through.
         """
-        self._tokenized = not languages
-        split, self._target = (
-            [Tokenizer(lang).tokenize for lang in languages] if languages else [split_tokens] * 2
-        )
+        self._tokenized = not tokenizers
+        split, self._target = [one.tokenize for one in tokenizers] if tokenizers else [split_tokens] * 2
         self._terms: dict[str, str] = {}
         for source, target in terms:
             # With a word after it, the full stop of "Inc." does not also end a sentence.

@@ -12,8 +12,10 @@ class UnknownSettings(Settings):
     """Make each quantity one token, in training too, and keep its value."""
     negation: bool = True
     """Use no rule that drops a negation or makes one up."""
+    guesses: bool = False
+    """Let the decoder choose between a rare word's rules and a copy of it."""
     variants: bool = True
-    """From Japanese or English: replace an unknown spelling by a known one of the same word."""
+    """Replace an unknown spelling or form of a word by a known one. Not from Chinese."""
     dictionary: bool = True
     """Look unknown words up in the dictionaries and, from Japanese, among UniDic's loans."""
     splitting: bool = True

@@ -62,6 +62,11 @@ def _transliterate(unknown: "UnknownWords", word: str, _: Role) -> list[str] | N
     return [text] if text else None
 
 
+def _relative(unknown: "UnknownWords", word: str, _: Role) -> list[str] | None:
+    return [found] if (found := unknown.relatives.of(word)) else None
+
+
+RELATIVES = Step("variants", _relative, replaces=True)
 DICTIONARY = Step("dictionary", _look_up)
 SPLITTING = Step("splitting", _split, replaces=True)
 TRANSLITERATION = Step("transliteration", _transliterate)

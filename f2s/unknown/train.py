@@ -59,7 +59,7 @@ def train_unknown(
         dictionary=single_words(entries),
     )
     vocabulary = Counter(word for _, target in entries for word in target.split())
-    transliterator = Transliterator.train(pairs, src, trg, vocabulary)
+    transliterator = Transliterator.train(pairs, language(src).code, language(trg).code, vocabulary)
     with stored.writing(folder) as new:
         lexicon.save(new / LEXICON)
         transliterator.save(new / TRANSLITERATOR)

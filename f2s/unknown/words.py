@@ -1,6 +1,8 @@
 """The treatment of unknown words, before decoding and after it."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +14,9 @@ from f2s.languages.ja.transliterate import Transliterator
 from f2s.meaning.word import Word
 from f2s.text.scripts import Script, is_native
 from f2s.text.verbatim import is_verbatim
+from f2s.unknown.guesses import RARE, Split, guesses
 from f2s.unknown.lexicon import LEXICON, TRANSLITERATOR, UNKNOWN_WORDS, Lexicon
+from f2s.unknown.relatives import Relatives
 from f2s.unknown.removal import remove_foreign
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.steps import Role
@@ -48,25 +52,28 @@ class UnknownWords:
             src, trg, settings, Lexicon.load(folder / LEXICON), Transliterator.load(folder / TRANSLITERATOR)
         )
 
+    @cached_property
+    def relatives(self) -> Relatives:
+        return Relatives(self.lexicon.counts)
+
     def is_known(self, token: str) -> bool:
         """Whether a token needs no treatment: it has a rule, or is not a word to translate."""
         return bool(
             self.lexicon.counts.get(token) or not _HAS_LETTER.search(token) or is_verbatim(token, self.src)
         )
 
-    def prepare(self, words: Iterable[Word]) -> list[Word]:
+    def prepare(self, words: Iterable[Word], split: Split | None = None) -> list[Word]:
         """Replace words that the corpus lacks by known ones, or else give them a translation.
 
         A word of the corpus without a rule of its own waits for `finish`, since a longer rule may cover it.
+        With `split`, which cuts target words into their pieces, rare words get guesses.
         """
         words = self._treatment.rejoin(self, list(words))
-        if not any(map(self.is_new, words)):
+        if not split and not any(map(self.is_new, words)):
             return words
         parts = self._treatment.roles([word.text for word in words])
         return [
-            new
-            for word, role in zip(words, parts, strict=True)
-            for new in (self._replace(word.text, role) if self.is_new(word) else [word])
+            new for word, role in zip(words, parts, strict=True) for new in self._prepared(word, role, split)
         ]
 
     def translate(self, word: str, role: Role = Role.WORD) -> list[str] | None:
@@ -99,6 +106,17 @@ class UnknownWords:
             and word.text not in self.lexicon.counts
             and not self.is_known(word.text)
         )
+
+    def _prepared(self, word: Word, role: Role, split: Split | None) -> list[Word]:
+        first, *others = self._replace(word.text, role) if (is_new := self.is_new(word)) else [word]
+        is_rare = (
+            self.lexicon.counts.get(word.text, 0) <= RARE
+            and word.text[0].isalpha()
+            and not is_verbatim(word.text, self.src)
+        )
+        if split and is_rare and first.given is None and not first.quantity and not others:
+            first = replace(first, guesses=guesses(word.text, is_new, split))
+        return [first, *others]
 
     def _replace(self, word: str, role: Role) -> list[Word]:
         for step in self._steps:

@@ -10,7 +10,8 @@ import pytest
 import regex
 
 from f2s import UserError
-from f2s.decode.files import INITIAL_WEIGHTS, read_weights
+from f2s.decode.files import read_weights
+from f2s.decode.weights import INITIAL_WEIGHTS
 from f2s.experiment.cleaning import KEPT, Lines, clean
 from f2s.experiment.config import load_config
 from f2s.experiment.corpus import DataSettings

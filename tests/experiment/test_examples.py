@@ -13,7 +13,7 @@ from f2s.decode.files import read_weights
 from f2s.decode.settings import SearchSettings
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
-from f2s.languages import LANGUAGES
+from f2s.languages import LANGUAGES, language
 from f2s.lm.estimate import train_lm
 from f2s.rerank.scorers import SCORERS
 from f2s.syntax.forests import read_forests
@@ -39,6 +39,7 @@ def train(toy, tmp_path, monkeypatch):
 
 def test_a_language(train, write_sets, tmp_path, monkeypatch):
     monkeypatch.setitem(LANGUAGES, "de", "german")
+    language.cache_clear()
     who, what = {"He": "Er", "She": "Sie", "Anna": "Anna"}, {"it": "es", "us": "uns", "him": "ihn"}
     did = {"saw": "sah", "heard": "hörte", "found": "fand"}
     pairs = [(f"{a} {b} {c}.", f"{who[a]} {did[b]} {what[c]}.") for a in who for b in did for c in what]
@@ -46,6 +47,7 @@ def test_a_language(train, write_sets, tmp_path, monkeypatch):
     out = train(src="en", trg="de", data=tmp_path)
     assert list(read_lines(out / "test.de")) == ["Er sah es."]
     assert "nicht" in Translator.load(out / "model").translate(["She never found us."])[0]
+    language.cache_clear()
 
 
 @pytest.fixture(scope="module")

@@ -231,7 +231,7 @@ def test_a_long_line_is_cut_after_full_stops_and_joined():
 
 
 def test_an_unknown_language_is_refused():
-    with pytest.raises(UserError, match="en, ja, zh"):
+    with pytest.raises(UserError, match="no grammar ships"):
         Parser.for_language("../en")
 
 

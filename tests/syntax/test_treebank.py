@@ -204,3 +204,21 @@ def test_the_penn_treebanks_escapes_and_undecided_labels(tmp_path):
     (tmp_path / "trees").write_text(r"( (S (NP-SBJ (CD 1\/2)) (VP (VBD|VBN went) (ADVP|PRT (RB up)))))")
     (tree,) = read_treebank(tmp_path / "trees", "en", retokenize=False)
     assert tree.to_penn() == "(ROOT (S (NP (CD 1/2)) (VP (VBD went) (ADVP (RB up)))))"
+
+
+def test_any_languages_treebank_gets_our_tokens(tmp_path):
+    rows = [
+        "1 L' DET 2 det SpaceAfter=No",
+        "2 ami NOUN 3 nsubj _",
+        "3 parle VERB 0 root _",
+        "4-5 au _ _ _ _",
+        "4 à ADP 6 case _",
+        "5 le DET 6 det _",
+        "6 sous-préfet NOUN 3 obl SpaceAfter=No",
+        "7 . PUNCT 3 punct _",
+    ]
+    template = "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t{}\n"
+    (tmp_path / "fr.conllu").write_text("".join(template.format(*row.split()) for row in rows))
+    (tree,) = read_treebank(tmp_path / "fr.conllu", "fr")
+    assert tree.words == Tokenizer("fr").tokenize("L'ami parle au sous-préfet.")
+    assert ("PP", 3, 7) in [node[:3] for node in tree.nodes]

@@ -14,7 +14,7 @@ SAMPLES = {
 def test_each_sample_passes_for_its_own_language_only():
     for actual, lines in SAMPLES.items():
         check_script(lines, actual, "train")
-        for claimed in set(LANGUAGES) - {actual}:
+        for claimed in set(SAMPLES) - {actual}:
             with pytest.raises(UserError, match=rf"train\.x should be .* \({claimed}\) but looks like"):
                 check_script(lines, claimed, "train.x")
 
@@ -30,6 +30,6 @@ def test_real_text_passes_in_small_samples_and_fails_as_another_language(shared,
     lines = list(read_lines(shared / "data" / f"{name}.xz"))
     for sample in batched(lines, 20):
         check_script(sample, name[-2:], name)
-    for other in set(LANGUAGES) - {name[-2:]}:
+    for other in set(SAMPLES) - {name[-2:]}:
         with pytest.raises(UserError):
             check_script(lines[:200], other, name)

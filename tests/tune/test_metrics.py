@@ -103,3 +103,8 @@ def test_refusals():
         parse_metric("0*bleu")
     with pytest.raises(UserError, match="no reference"):
         Bleu().statistics(nbest(["a"]), [])
+
+
+@pytest.mark.parametrize("text", ["chrf++ + length", "chrf+++length", "length+chrF++", "chrf+length"])
+def test_a_sum_may_have_chrf_plus_plus(text):
+    assert parse_metric(text).size == (26 if "++" in text else 20)

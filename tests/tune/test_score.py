@@ -1,7 +1,8 @@
 import json
+import random
 
 import pytest
-from sacrebleu.metrics import BLEU
+from sacrebleu.metrics import BLEU, CHRF
 
 from f2s.errors import UserError
 from f2s.text.lines import read_lines
@@ -62,7 +63,7 @@ def test_an_empty_hypothesis_stays_in_the_mean():
 
 
 @pytest.mark.parametrize(
-    ("output", "references", "lang"), [([], [[]], "en"), (["a"], [], "en"), (["a"], [["a"]], "jp")]
+    ("output", "references", "lang"), [([], [[]], "en"), (["a"], [], "en"), (["a"], [["a"]], "j p")]
 )
 def test_refusals(output, references, lang):
     with pytest.raises(UserError):
@@ -85,3 +86,20 @@ def test_a_reference_may_end_in_blank_lines(f2s, tmp_path):
     (tmp_path / "hyp").write_text("He saw the old temple.\n")
     (tmp_path / "ref").write_text("He saw the old temple.\n\n \n")
     assert "BLEU 100.00" in f2s("score", tmp_path / "hyp", "--ref", tmp_path / "ref", "--lang", "en").stdout
+
+
+def test_chrf_plus_plus_is_sacrebleus():
+    rng = random.Random(0)
+    words = ["a", "ab,", "(abc)", "p+ti", "ye'", "¿qué?", ".", "B"]
+    for _ in range(100):
+        output, *references = (
+            [" ".join(rng.choices(words, k=rng.randint(0, 6))) for _ in range(3)] for _ in range(3)
+        )
+        expected = CHRF(word_order=2).corpus_score(output, references).score
+        assert score_corpus(output, references, "bzd", False).chrf_plus_plus == pytest.approx(expected)
+
+
+def test_an_unknown_language_is_scored_soundly():
+    assert score_corpus(["abc d"], [["ab"]], "bzd", False).length_ratio == 2
+    assert "tok:char" in score_corpus(["วันนี้"], [["วันนี้อากาศดี"]], "th", False).signature
+    assert "tok:13a" in score_corpus(["안녕"], [["안녕"]], "ko", False).signature

@@ -8,7 +8,8 @@ from f2s.unknown.glossary import Glossary, restore_terms
 def marked(line, terms, src, known=None):
     tokens = Tokenizer(src).tokenize(line)
     glossary = Glossary(
-        [(term, f"<{at}>") for at, term in enumerate(terms)], (src, "ja" if src == "en" else "en")
+        [(term, f"<{at}>") for at, term in enumerate(terms)],
+        (Tokenizer(src), Tokenizer("ja" if src == "en" else "en")),
     )
     return " ".join(
         word.term or word.text for word in glossary.mark(tokens, tokens if known is None else known)

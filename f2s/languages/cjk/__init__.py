@@ -13,7 +13,7 @@ _RUBY = regex.compile(r" ?<(r[tp])>[^<]{0,100}</\1> ?| ?</?r(?:uby|b)> ?", regex
 
 
 class Cjk(Language):
-    spaced = cased = False
+    spaced = cased = is_learned = False
     may_have_readings = regex.compile("<(?i:ruby)")
     """A quick test of tokens that are joined by spaces."""
 

@@ -1,6 +1,6 @@
 """English."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,9 @@ from f2s.languages.base import Known, Language
 from f2s.languages.en.negation import NEGATION
 from f2s.languages.en.respelling import in_usual_case, uncontracted
 from f2s.meaning.forms import Numerals
+from f2s.text.detokenizer import join_spaced
+from f2s.text.scripts import Script
+from f2s.text.spaced import tokenize_spaced
 
 if TYPE_CHECKING:
     from f2s.syntax.treebank.conventions import Conventions
@@ -15,8 +18,19 @@ if TYPE_CHECKING:
 
 
 class English(Language):
+    script = Script.LATIN
+    is_learned = False
     negation = NEGATION
     labels = "eng 英語 英文 英訳 英语"
+
+    def tokenize(self, line: str) -> list[str]:
+        return tokenize_spaced(line, self.code)
+
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        return join_spaced(tokens)
+
+    def scoring_tokeniser(self, references: Sequence[str]) -> str:
+        return "13a"
 
     def respelt(self, tokens: list[str], known: Known) -> list[str]:
         return list(uncontracted(tokens)) if any(token[0] == "'" for token in tokens) else tokens

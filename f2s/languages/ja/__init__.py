@@ -1,5 +1,6 @@
 """Japanese."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,9 @@ class Japanese(Cjk):
     def romanised(self, word: str) -> str:
         return romanise(word)
 
+    def scoring_tokeniser(self, references: Sequence[str]) -> str:
+        return "ja-mecab"
+
     def for_scoring(self, texts: Texts) -> tuple[Texts, str]:
         return spaced_alike(texts)
 
@@ -48,7 +52,7 @@ class Japanese(Cjk):
     def unknown_words(self, target: Language) -> "Treatment":
         from f2s.languages.ja.unknown import INTO_CHINESE, INTO_LATIN
 
-        return INTO_LATIN if target.script is Script.LATIN else INTO_CHINESE
+        return INTO_LATIN if target.spaced else INTO_CHINESE
 
 
 LANGUAGE = Japanese("ja", "Japanese")

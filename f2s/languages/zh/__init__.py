@@ -1,5 +1,6 @@
 """Chinese."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,9 @@ class Chinese(Cjk):
 
     def respelt(self, tokens: list[str], known: Known) -> list[str]:
         return in_script(super().respelt(tokens, known), is_traditional(known))
+
+    def scoring_tokeniser(self, references: Sequence[str]) -> str:
+        return "zh"
 
     def word_class(self, word: str) -> str:
         return word_classes().get(word, "")

@@ -11,7 +11,7 @@ import regex
 import torch
 
 from f2s._native.ngrams import Scorer
-from f2s.languages import any_language
+from f2s.languages import language
 from f2s.neural.rewriter import Direction, Rewriter
 from f2s.neural.sentences import Sentences
 from f2s.restyle.folder import RewritingModel
@@ -44,7 +44,7 @@ class Formality(System):
         folder.load_weights(self.network, device)
 
     def can_read(self, line: str) -> bool:
-        return bool((CJK_LETTER if not any_language(self.lang).spaced else _OTHER_LETTER).search(line))
+        return bool((CJK_LETTER if not language(self.lang).spaced else _OTHER_LETTER).search(line))
 
     def _rewrite(self, lines: Sequence[str]) -> list[str]:
         tokens = [split(line, self.lang) for line in lines]
@@ -75,12 +75,12 @@ class Formality(System):
         def units(lines: list[str]) -> list[str]:
             return (
                 [" ".join("".join(line.split())) for line in lines]
-                if not any_language(self.lang).spaced
+                if not language(self.lang).spaced
                 else lines
             )
 
         ours, copied = (
-            score_corpus(units(lines), [units(references)], "en", not any_language(self.lang).spaced)
+            score_corpus(units(lines), [units(references)], "en", not language(self.lang).spaced)
             for lines in (outputs, inputs)
         )
         return {

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from f2s.languages import any_language
+from f2s.languages import language
 from f2s.neural.sentences import RESERVED, UNKNOWN, Vocabulary
 from f2s.restyle.settings import Style
 from f2s.text.scripts import CJK
@@ -18,7 +18,7 @@ _RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
 
 def split(line: str, lang: str) -> list[str]:
     """In Japanese and Chinese nothing is lost or changed, so what is copied comes out as typed."""
-    if any_language(lang).spaced:
+    if language(lang).spaced:
         return line.split()
     tokens = []
     for match in _RUN.finditer(line):
@@ -28,7 +28,7 @@ def split(line: str, lang: str) -> list[str]:
 
 
 def join(words: Sequence[str], lang: str) -> str:
-    return (" " if any_language(lang).spaced else "").join(words)
+    return (" " if language(lang).spaced else "").join(words)
 
 
 class Numbering:

@@ -11,12 +11,11 @@ from f2s.errors import UserError, located
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser.egret import egret_files, is_egret_grammar, load_egret_grammar
 from f2s.syntax.parser.grammar import GRAMMAR_FILE, Grammar, load_grammar
-from f2s.syntax.settings import ParseSettings
+from f2s.syntax.settings import ParseSettings, shipped_grammar
 from f2s.text.lines import batched
 from f2s.workers import Workers
 
 _SHARD = 200
-_GRAMMARS = Path(__file__).parents[1] / "grammars"
 _DEFAULTS = ParseSettings()
 _BREAKS = (frozenset(".!?。．！？"), frozenset(";:,、，；："))
 """Words after which a long sentence is cut, the best first."""
@@ -24,10 +23,11 @@ _BREAKS = (frozenset(".!?。．！？"), frozenset(";:,、，；："))
 
 def grammar_folder(lang: str) -> Path:
     """The grammar that ships for a language."""
-    languages = sorted(path.parent.name for path in _GRAMMARS.glob(f"*/{GRAMMAR_FILE}"))
-    if lang not in languages:
-        raise UserError(f"no grammar for the language {lang!r}: expected one of {', '.join(languages)}")
-    return _GRAMMARS / lang
+    if not (folder := shipped_grammar(lang)):
+        raise UserError(
+            f"no grammar ships for {lang!r}: train one with f2s train-parser, and name its folder"
+        )
+    return folder
 
 
 def grammar_files(folder: Path) -> list[Path]:

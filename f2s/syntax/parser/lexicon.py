@@ -7,7 +7,7 @@ from typing import Protocol
 
 import regex
 
-from f2s.languages import any_language
+from f2s.languages import language
 
 Mixture = list[tuple[int, float]]
 """Numbers of keys, with their weights."""
@@ -57,7 +57,7 @@ def signatures(key: str, lang: str) -> list[str]:
     elif len(shape) > 3:
         shape = f"{shape[0]}*{shape[-1]}"
     chain = ["", shape]
-    if word_class := any_language(lang).word_class(word):
+    if word_class := language(lang).word_class(word):
         chain.append(f"{shape}/{word_class}")
     return chain + [f"{chain[-1]} {word[-size:].lower()}" for size in range(1, min(len(word), 4) + 1)]
 

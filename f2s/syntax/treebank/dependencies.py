@@ -1,5 +1,6 @@
 """Dependency trees: reading CoNLL-U, changing word boundaries, and removing crossing arcs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -20,6 +21,7 @@ class Word:
     relation: str = "dep"
     upos: str = "_"
     xpos: str = "_"
+    space_after: bool = True
 
 
 def read_conllu(lines: Iterable[str], name: object) -> Iterator[tuple[int, list[Word]]]:
@@ -32,7 +34,7 @@ def read_conllu(lines: Iterable[str], name: object) -> Iterator[tuple[int, list[
                 words += _read_word(line, len(words) + 1)
         if words:
             with located(name, rows[0][0]):
-                _depths(words)
+                words = _with_whole_tokens(words, [line.split("\t") for _, line in rows])
             top, *others = [at for at, word in enumerate(words) if word.head == ROOT]
             for at in others:
                 words[at] = replace(words[at], head=top, relation="parataxis")
@@ -47,8 +49,31 @@ def _read_word(line: str, number: int) -> list[Word]:
         raise UserError(
             f"expected a CoNLL-U row of ten fields between tabs, with ID {number} and a number for HEAD"
         )
-    _, form, _, upos, xpos, _, head, relation, _, _ = fields
-    return [Word(form.replace(" ", "\xa0"), int(head[:9]) - 1, relation, upos, xpos)]
+    _, form, _, upos, xpos, _, head, relation, _, notes = fields
+    return [
+        Word(form.replace(" ", "\xa0"), int(head[:9]) - 1, relation, upos, xpos, "SpaceAfter=No" not in notes)
+    ]
+
+
+def _with_whole_tokens(words: list[Word], rows: list[list[str]]) -> list[Word]:
+    """A token such as "au", which is not spelt as its words are, takes the place of the highest of them."""
+    depths, owners = _depths(words), list(range(len(words)))
+    for name, form, *_, notes in rows:
+        if not (match := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", name)):
+            continue
+        if not 0 < int(match[1]) < int(match[2]) <= len(words):
+            raise UserError(f"the multiword token {name} does not fit the sentence")
+        span, spaced = range(int(match[1]) - 1, int(match[2])), "SpaceAfter=No" not in notes
+        for at in span:
+            words[at].space_after = spaced and at == span[-1]
+        if "".join(words[at].form for at in span) != form:
+            owners[span.start : span.stop] = [top := min(span, key=depths.__getitem__)] * len(span)
+            words[top].form, words[top].space_after = form.replace(" ", "\xa0"), spaced
+    places = {at: place for place, at in enumerate(dict.fromkeys(owners))}
+    return [
+        replace(words[at], head=ROOT if words[at].head == ROOT else places[owners[words[at].head]])
+        for at in places
+    ]
 
 
 def _depths(words: list[Word]) -> list[int]:
@@ -84,13 +109,13 @@ def head_final_words(tree: Tree) -> list[Word]:
 
 
 def retokenize_words(words: list[Word], lang: str) -> list[Word]:
-    """The same tree over the tokens that we give for this Japanese or Chinese text.
+    """The same tree over the tokens that we give for its text.
 
     A token takes the place of the highest word that it overlaps. Where one word gives several tokens, the
     last stands for it and the others depend on that, by the relation `part`.
     """
     forms = [word.form for word in words]
-    tokens = tokenize_words(forms, lang)
+    tokens = tokenize_words(forms, lang, [word.space_after for word in words])
     spans = overlaps(forms, tokens)
     if not spans:
         return words

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from f2s.languages import language
 from f2s.syntax.treebank.tree import Tree
 from f2s.text.normalise import normalise
 from f2s.text.punctuation import unmarked
@@ -27,8 +28,13 @@ def overlaps(words: Sequence[str], tokens: Sequence[str]) -> list[range] | None:
     ]
 
 
-def tokenize_words(words: Sequence[str], lang: str) -> list[str]:
-    """Our tokens for the Japanese or Chinese text that these words were cut from."""
+def tokenize_words(words: Sequence[str], lang: str, spaces: Sequence[bool] = ()) -> list[str]:
+    """Our tokens for the text that these words were cut from. `spaces` says which had one after them."""
+    if language(lang).spaced:
+        text = "".join(
+            word + " " * space for word, space in zip(words, spaces or [True] * len(words), strict=True)
+        )
+        return Tokenizer(lang).tokenize(text)
 
     def spaced(before: str, word: str) -> bool:
         return all(char.isalnum() and not is_native(char) for char in (before[-1], word[0]))
@@ -38,7 +44,7 @@ def tokenize_words(words: Sequence[str], lang: str) -> list[str]:
 
 
 def retokenize_tree(tree: Tree, lang: str) -> Tree:
-    """A Japanese or Chinese tree over our tokens. Each takes the tag and place of its longest word."""
+    """A tree over our tokens. Each takes the tag and place of its longest word."""
     leaves = list(tree.leaves())
     words = [leaf.word for leaf in leaves]
     tokens = tokenize_words(words, lang)

@@ -7,8 +7,9 @@ from pathlib import Path
 from timing import Run, report, timed, unpack
 
 from f2s.decode.decoder import Decoder
-from f2s.decode.files import INITIAL_WEIGHTS, nbest_lines, read_nbest, read_weights, write_weights
+from f2s.decode.files import nbest_lines, read_nbest, read_weights, write_weights
 from f2s.decode.settings import SearchSettings
+from f2s.decode.weights import INITIAL_WEIGHTS
 from f2s.lm.estimate import train_lm
 from f2s.syntax.forests import read_forests
 from f2s.text.lines import read_lines, split_tokens, write_lines
