@@ -1,20 +1,23 @@
 """Forest-to-string machine translation for any language pair."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from f2s.errors import UserError
 
 if TYPE_CHECKING:
+    from f2s.memory.update import update
     from f2s.translate.translator import Translator
 
-__all__ = ["Translator", "UserError"]
+__all__ = ["Translator", "UserError", "update"]
 __version__ = "0.1.0"
 
 
-def __getattr__(name: str) -> object:
-    """Import the translator only when it is asked for, so that each command loads no more than it needs."""
-    if name != "Translator":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from f2s.translate.translator import Translator
+_LAZY = {"Translator": "f2s.translate.translator", "update": "f2s.memory.update"}
 
-    return Translator
+
+def __getattr__(name: str) -> object:
+    """Import these only when they are asked for, so that each command loads no more than it needs."""
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -9,8 +9,10 @@ from pathlib import Path
 PACKAGES = (
     "align",
     "decode",
+    "documents",
     "experiment",
     "lm",
+    "memory",
     "neural",
     "rerank",
     "rules",
@@ -32,7 +34,7 @@ _PRESENTATION = {"charts", "comparison", "demo", "report", "status", "template"}
 
 def digest_of_code(packages: tuple[str, ...] = PACKAGES) -> str:
     """Of these subpackages, and of what they all stand on."""
-    parts = map(_digest, sorted({"", "languages", "meaning", "native", "text", *packages}))
+    parts = map(_digest, sorted({"", "languages", "markup", "meaning", "native", "text", *packages}))
     return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
 
 

@@ -33,6 +33,18 @@ static std::vector<double> score_lines(const LmScorer& lm, const std::vector<std
   return scores;
 }
 
+static std::vector<double> score_phrases(const LmScorer& lm,
+                                         const std::vector<std::vector<std::string>>& phrases) {
+  std::vector<double> scores;
+  for (const auto& phrase : phrases) {
+    std::vector<uint32_t> words;
+    for (const std::string& word : phrase) words.push_back(lm.index(word));
+    LmState run;
+    scores.push_back(lm.score(words, run));
+  }
+  return scores;
+}
+
 static const Submodule submodule("ngrams", [](py::module_& module) {
   py::class_<LmText>(module, "Text")
       .def(py::init())
@@ -82,7 +94,8 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
           "weights"_a, "write"_a);
   py::class_<LmScorer>(module, "Scorer")
       .def(py::init(&LmScorer::load), "path"_a)
-      .def("score", &score_lines, "lines"_a, ReleaseGil());
+      .def("score", &score_lines, "lines"_a, ReleaseGil())
+      .def("score_phrases", &score_phrases, "phrases"_a, ReleaseGil());
   module.def(
       "check_model", [](const std::string& path) { LmScorer::load(path); }, "path"_a, ReleaseGil());
   module.def("build_binary", &build_binary, "arpa"_a, "binary"_a, ReleaseGil());

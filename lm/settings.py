@@ -11,3 +11,5 @@ MIN_ORDER, MAX_ORDER = 2, 6
 class LMSettings(Settings):
     order: int = Field(default=6, ge=MIN_ORDER, le=MAX_ORDER)
     """The length of the longest n-grams."""
+    classes: int = Field(default=0, ge=0, le=2000)
+    """In an experiment, how many word classes a second model has. With 0 there is none."""

@@ -46,7 +46,7 @@ def tune(
     references = list(map(finish.references, references)) if finish else references
     pool = Pool(references, parse_metric(settings.metric, characters=bool(finish)))
     weights = normalise(initial)
-    history, steps = list[Iteration](), _RiskSteps(pool, settings.tolerance)
+    history, steps = list[Iteration](), _RiskSteps(pool, settings)
     for number in range(1, settings.iterations + 1):
         lists = list(map(finish, decode(weights))) if finish else decode(weights)
         added = pool.add(lists)
@@ -75,8 +75,10 @@ def tune(
 class _RiskSteps:
     """A list shows little of other lengths, so some steps only set the length, by the weight of w."""
 
-    def __init__(self, pool: Pool, tolerance: float) -> None:
-        self._pool, self._tolerance = pool, tolerance
+    def __init__(self, pool: Pool, settings: TuneSettings) -> None:
+        self._pool, self._tolerance = pool, settings.tolerance
+        # One word moves BLEU by much, so its weight would follow dev's luck. That was not seen with chrF.
+        self._word_prior = 0 if "chrf" in settings.metric.lower() else 0.1
         self._fitted: list[int] = []  # The iterations whose weights came from the lists.
 
     def after(self, history: Sequence[Iteration]) -> dict[str, float] | None:
@@ -103,7 +105,9 @@ class _RiskSteps:
         ):
             return None
         self._fitted.append(len(history))
-        return risk.optimise(self._pool, (best if has_gone_too_far else last).weights).weights
+        return risk.optimise(
+            self._pool, (best if has_gone_too_far else last).weights, self._word_prior
+        ).weights
 
 
 def _optimise(pool: Pool, weights: Weights, settings: TuneSettings, iteration: int, threads: int) -> Optimum:

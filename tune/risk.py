@@ -66,27 +66,31 @@ class Expectation:
         ).astype(float)
 
 
-def optimise(pool: Pool, initial: Weights) -> Optimum:
-    """The step's end that scores best on the pool. A constant feature keeps its share of the weights."""
+def optimise(pool: Pool, initial: Weights, word_prior: float = 0) -> Optimum:
+    """The step's end that scores best on the pool. A constant feature keeps its share of the weights.
+
+    `word_prior` is the cost, in points of the metric, of a word whose weight is as large as that of lm.
+    """
     start = normalise({**dict.fromkeys(pool.names, 0.0), **initial})
     weights, tables = np.array([start[name] for name in pool.names]), pool.tables()
     features, statistics = zip(*tables, strict=True)
     expectation, found = Expectation(features, statistics, pool.metric, np.float32), []
-    free = expectation.varies
+    free, is_word = expectation.varies, np.array([name.startswith(COUNTED) for name in pool.names])
     for sharpness in SHARPNESS:
         if (
             spread := np.mean([np.sort(table @ weights)[-50:].std() for table in features])
         ) > 0 and free.any():
             units = expectation.spread * sharpness / spread
-            weights = weights + _step(expectation, weights * units * expectation.varies, free) / units
-        free = free & [not name.startswith(COUNTED) for name in pool.names]  # They would fit dev's luck.
+            prior = word_prior * is_word / (units * (start.get("lm") or 1)) ** 2
+            weights = weights + _step(expectation, weights * units * expectation.varies, free, prior) / units
+        free = free & ~is_word  # A sharp step would fit them to dev's luck.
         named = normalise(start | dict(zip(pool.names, weights.tolist(), strict=True)))
         found.append(Optimum(named, pool.score(named)))
     return max(found, key=lambda optimum: optimum.score)
 
 
-def _step(expectation: Expectation, centre: Floats, free: NDArray[np.bool_]) -> Floats:
-    """Turn the weights as far as the lists can be trusted."""
+def _step(expectation: Expectation, centre: Floats, free: NDArray[np.bool_], prior: Floats) -> Floats:
+    """Turn the weights as far as the lists can be trusted. `prior` is the cost of each one's square."""
     # In these coordinates, a step's squared length is twice the divergence of the new lists from the old.
     covariance = expectation.covariance(centre) + RIDGE * np.eye(len(centre))
     steps = np.zeros((len(centre), free.sum()))
@@ -95,8 +99,9 @@ def _step(expectation: Expectation, centre: Floats, free: NDArray[np.bool_]) -> 
     steps -= np.outer(centre, pull @ steps) / (pull @ centre)  # None only sharpens them.
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        score, gradient = expectation.score(centre + steps @ point)
-        return float(PENALTY * point @ point) - score, 2 * PENALTY * point - gradient @ steps
+        score, gradient = expectation.score(weights := centre + steps @ point)
+        score, gradient = score - float(prior @ weights**2), gradient - 2 * prior * weights
+        return float(PENALTY * point @ point - score), 2 * PENALTY * point - gradient @ steps
 
     point = minimize(loss, np.zeros(free.sum()), jac=True, method="L-BFGS-B", options={"maxfun": 25}).x
     return np.asarray(steps @ point)

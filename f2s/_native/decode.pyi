@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from f2s._native.forest import Forest
 from f2s._native.rules import RuleTable
 from f2s.decode.marks import Marks, Watched
+from f2s.syntax.forests import Brackets
 
 class RuleGraph:
     """A forest with its rules matched."""
@@ -26,9 +27,16 @@ class Translations:
 class LinearModel:
     features: list[str]
     def __init__(
-        self, table: RuleTable, types: Sequence[tuple[str, bytes]], watched: Sequence[Watched]
+        self, tables: Sequence[RuleTable], types: Sequence[tuple[str, bytes]], watched: Sequence[Watched]
     ) -> None: ...
-    def match(self, forests: Sequence[Forest], marks: Sequence[Marks], spans: bool) -> list[RuleGraph]: ...
+    def match(
+        self,
+        forests: Sequence[Forest],
+        marks: Sequence[Marks],
+        brackets: Sequence[Brackets],
+        bonuses: Sequence[str],
+        spans: bool,
+    ) -> list[RuleGraph]: ...
     def translate(
         self,
         graphs: Sequence[RuleGraph],

@@ -23,6 +23,8 @@ class Scorer:
         """Open an ARPA file or a KenLM binary."""
     def score(self, lines: Sequence[str]) -> list[float]:
         """The log10 probability of each line of tokens, with its end."""
+    def score_phrases(self, phrases: Sequence[Sequence[str]]) -> list[float]:
+        """The same with no sentence boundaries."""
 
 def build_binary(arpa: bytes, binary: bytes) -> None:
     """Given two paths, turn an ARPA file into KenLM's probing format."""

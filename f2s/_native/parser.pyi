@@ -23,13 +23,15 @@ class Parser:
     ) -> None: ...
     def parse(
         self,
-        sentences: Sequence[tuple[Sequence[str], Sequence[Sequence[tuple[int, float]]]]],
+        sentences: Sequence[
+            tuple[Sequence[str], Sequence[Sequence[tuple[int, float]]], Sequence[tuple[int, int]]]
+        ],
         first_threshold: float,
         threshold: float,
         edges_per_word: float,
         is_hidden: Sequence[bool],
     ) -> list[Forest]:
-        """Each sentence is its words and, for each, keys of the lexicon with weights."""
+        """Each sentence is its words, their keys of the lexicon with weights, and its brackets."""
 
 def join(pieces: Sequence[Forest]) -> Forest:
     """The forests of a sentence's pieces, side by side under a new root."""

@@ -5,6 +5,8 @@ PARTS: int
 HASH_PARTS: int
 
 class TableBuilder:
+    def __init__(self, under: RuleTable = ...) -> None:
+        """Its names go on from those of the table that it will lie over."""
     def read_rule(self, line: str) -> None:
         """Add a rule in Travatar's format."""
     def write(self, path: bytes) -> None: ...
@@ -59,6 +61,8 @@ class RuleTable:
     def lines(self, source: int) -> list[str]:
         """That fragment's rules, if any, in Travatar's format."""
     def __len__(self) -> int: ...
+    def linked_words(self, words: Sequence[str]) -> list[tuple[str, str, float]]:
+        """From these words' back-off rules: each with a target word, and how often they were linked."""
     def translatable_words(self) -> list[str]:
         """The source words that a rule translates by themselves, under some tag."""
     def target_words(self) -> bytes:

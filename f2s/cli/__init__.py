@@ -26,7 +26,7 @@ _GRACE = 1.0
 
 
 JOBS = {
-    "Whole systems": "train translate demo config status assemble",
+    "Whole systems": "train translate update demo config status assemble",
     "Scoring and comparing": "score compare",
     "Text": "tokenize detokenize train-truecaser train-orthography clean",
     "Unknown words": "preprocess postprocess train-unknown",

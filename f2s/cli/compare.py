@@ -19,7 +19,7 @@ from f2s.cli.options import (
 from f2s.errors import UserError
 from f2s.files import check_output
 from f2s.languages import check_script
-from f2s.text.lines import read_parallel, write_lines
+from f2s.text.lines import write_lines
 from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
@@ -36,10 +36,12 @@ def compare(
     ],
     metric: Annotated[
         list[str] | None,
-        typer.Option(help="Tune for this: bleu, ribes, chrf, ter, length, or a sum. Repeat it for more."),
+        typer.Option(
+            help="Tune for this: bleu, ribes, chrf, chrf++, ter, length, or a sum. Repeat it for more."
+        ),
     ] = None,
     optimiser: Annotated[
-        list[str] | None, typer.Option(help="mert, pro or mira. Repeat it for more.")
+        list[str] | None, typer.Option(help="mert, pro, mira or risk. Repeat it for more.")
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, max=1000, help="How often each system is tuned.")] = 3,
     test: Annotated[str | None, typer.Option(metavar="NAME", help="One of the named test sets.")] = None,
@@ -60,6 +62,7 @@ def compare(
 ) -> None:
     """Compare tuning objectives, or output files, on every metric, with intervals and p-values."""
     if ref:
+        from f2s.documents.wmt import read_matched
         from f2s.tune.compare import compare_outputs
 
         if metric or optimiser or test or assignments:
@@ -67,13 +70,20 @@ def compare(
         if not lang and not tokenized:
             raise UserError("name the files' language with --lang, or add --tokenized")
         files = [_named(text) for text in systems]
-        paths = dict.fromkeys([*ref, *(path for _, path in files)])
-        check_output(output, *paths)
-        texts = dict(zip(paths, read_parallel(*paths, encoding=encoding), strict=True))
+        check_output(output, *ref, *(path for _, path in files))
+        found = read_matched(
+            [*((path, "ref") for path in ref), *((path, "hyp") for _, path in files)], encoding
+        )
+        references, runs = (
+            [lines for own in found[: len(ref)] for lines in own.values()],
+            dict[str, list[list[str]]](),
+        )
         if not tokenized:
-            check_script(texts[ref[0]], lang or "", ref[0])
-        runs = {name: [texts[path] for own, path in files if own == name] for name, _ in files}
-        comparison = compare_outputs(runs, [texts[path] for path in ref], lang or "", tokenized, samples)
+            check_script(references[0], lang or "", ref[0])
+        for (name, _), own in zip(files, found[len(ref) :], strict=True):
+            for system, lines in own.items():
+                runs.setdefault(system if len(own) > 1 else name, []).append(lines)
+        comparison = compare_outputs(runs, references, lang or "", tokenized, samples)
     else:
         from f2s.cluster import connect
         from f2s.experiment.comparison import compare_tunings

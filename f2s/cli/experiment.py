@@ -7,7 +7,17 @@ from typing import Annotated, Any
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Assignments, Memory, NoRerank, Output, Scheduler, Threads, Tokenized
+from f2s.cli.options import (
+    ALL_CORES,
+    Assignments,
+    Columns,
+    Memory,
+    NoRerank,
+    Output,
+    Scheduler,
+    Threads,
+    Tokenized,
+)
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
 from f2s.workers import MEMORY, Workers
@@ -39,9 +49,7 @@ def train(
     test: Annotated[
         Path | None, _prefix("The corpus to translate, and to score if it has references.")
     ] = None,
-    columns: Annotated[
-        str | None, typer.Option(metavar="S,T", help="The columns to read in a corpus that is one file.")
-    ] = None,
+    columns: Columns = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The experiment's folder.")] = None,
     dictionary: Annotated[
         list[Path] | None,
@@ -49,6 +57,10 @@ def train(
     ] = None,
     no_dictionaries: Annotated[
         bool, typer.Option("--no-dictionaries", help="Leave out the dictionaries, for a model to hand on.")
+    ] = False,
+    no_memory: Annotated[
+        bool,
+        typer.Option("--no-memory", help="Keep the training pairs out of the model's translation memory."),
     ] = False,
     preset: Annotated[str | None, typer.Option(help="default, or best: slower, and better.")] = None,
     tokenized: Tokenized = False,
@@ -81,6 +93,7 @@ def train(
             "no_rerank": no_rerank,
             "encoding": encoding,
             "columns": columns,
+            "no_memory": no_memory,
         },
     }
     settings = load_config(config, {key: value for key, value in options.items() if value}, assignments or ())

@@ -29,3 +29,6 @@ Assignments = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run shards on this Dask scheduler's workers.")
 ]
+Columns = Annotated[
+    str | None, typer.Option(metavar="S,T", help="The columns to read in a file of pairs, from 1.")
+]

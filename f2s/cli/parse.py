@@ -62,7 +62,7 @@ def parse(
     lines = read_lines(input, encoding)
     if tokenized:
         sentences = map(split_tokens, lines)
-    elif lang := lang or (parser and parser.lang):
+    elif lang := lang or (parser.lang if parser else None):
         from f2s.text.tokenizer import Tokenizer
 
         sentences = map(Tokenizer(lang).tokenize, lines)

@@ -12,17 +12,19 @@ using MarkFields =
     std::tuple<std::vector<Words>, std::vector<Words>, int, int, std::vector<std::vector<float>>>;
 using WatchedFields = std::tuple<std::string, std::string, int, bool>;
 
-LinearModel* load(std::shared_ptr<RuleTable> table,
+LinearModel* load(const std::vector<std::shared_ptr<RuleTable>>& tables,
                   const std::vector<std::pair<std::string, std::string>>& types,
                   const std::vector<WatchedFields>& fields) {
   py::gil_scoped_release released;
   std::vector<Guard::Watched> watched;
   for (const auto& [word, form, topic, loose] : fields) watched.push_back({word, form, topic, loose});
-  return new LinearModel(std::move(table), types, watched);
+  return new LinearModel(tables, types, watched);
 }
 
 std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<const Forest*>& forests,
-                                 const std::vector<std::map<int, MarkFields>>& fields, bool spans) {
+                                 const std::vector<std::map<int, MarkFields>>& fields,
+                                 const std::vector<Brackets>& brackets,
+                                 const std::vector<std::string>& bonuses, bool spans) {
   std::vector<RuleGraph> graphs;
   for (size_t i = 0; i < forests.size(); ++i) {
     if (forests[i]->length > kMaxSentenceWords)
@@ -35,7 +37,9 @@ std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<con
         throw std::invalid_argument("a mark does not fit its sentence");
       marks[place] = {outputs, spellings, topic, hold, guesses};
     }
-    graphs.push_back((spans ? match_spans : match_rules)(*model.table, model.guard, *forests[i], marks));
+    graphs.push_back(spans ? match_spans(model.layers, *forests[i], marks, brackets.at(i))
+                           : match_rules(model.layers, *forests[i], marks));
+    graphs.back().bonuses = Bonuses(bonuses.at(i));
   }
   return graphs;
 }
@@ -85,9 +89,9 @@ const Submodule submodule("decode", [](py::module_& module) {
       });
 
   py::class_<LinearModel>(module, "LinearModel")
-      .def(py::init(&load), "table"_a, "types"_a, "watched"_a)
+      .def(py::init(&load), "tables"_a, "types"_a, "watched"_a)
       .def_readonly("features", &LinearModel::features)
-      .def("match", &match_all, "forests"_a, "marks"_a, "spans"_a, ReleaseGil())
+      .def("match", &match_all, "forests"_a, "marks"_a, "brackets"_a, "bonuses"_a, "spans"_a, ReleaseGil())
       .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
            "explain_last"_a, ReleaseGil());
 });

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import NamedTuple, Self
 
 from f2s._native.decode import LinearModel, RuleGraph, Translations
 from f2s.decode.marks import GUESSES, Marks, Watched, Watcher
@@ -13,9 +13,10 @@ from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
 from f2s.decode.weights import COUNTED, SIZES
 from f2s.errors import UserError, located
+from f2s.lm.classes import LM, WORDS
 from f2s.lm.estimate import adopt_lm
 from f2s.rules.table import RuleTable, load_rules
-from f2s.syntax.forests import Forest
+from f2s.syntax.forests import Brackets, Forest
 from f2s.syntax.settings import Binarisation
 from f2s.text.lines import COMPRESSED
 
@@ -43,6 +44,15 @@ class Decoded:
     """The score and the rules of the best translation. The top rule is last."""
 
 
+class Overlay(NamedTuple):
+    """What an update lays over a model."""
+
+    rules: Path
+    """A table whose names go on from those of the model's own."""
+    bonuses: Path
+    """What its text adds to the language model, in the lines that bonuses.hpp reads."""
+
+
 class Decoder:
     def __init__(
         self,
@@ -52,30 +62,54 @@ class Decoder:
         binarize: Binarisation = "right",
         watcher: Watcher | None = None,
         weighted: Iterable[str] = (),
+        overlay: Overlay | None = None,
+        classes: Path | None = None,
     ) -> None:
         """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary.
 
         `binarize` must be what the rules were extracted with.
-        Some features run only if they are among those `weighted`.
+        Some features run only if they are among those `weighted`. `classes` is a folder from lm/classes.py.
         """
         self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
-        self._watcher, table = watcher, load_rules(rules)
+        self._watcher, self._overlay, self._classes = watcher, overlay, classes and classes.resolve()
+        *_, table = tables = [load_rules(rules), *([load_rules(overlay.rules)] if overlay else [])]
         watched = watcher(table.target_words().decode(errors="replace")) if watcher else ()
         self._weighted = tuple(weighted)
         further = [*((name, "") for name in settings.features), *_on_demand(self._weighted, table.features)]
-        self._model = _load_model(table, lm, further, watched)
+        further += [("update_lm", overlay.bonuses.read_bytes().decode(errors="replace"))] if overlay else []
+        if classes and "classlm" in self._weighted:
+            argument = os.fsencode(classes / LM) + b"\0" + (classes / WORDS).read_bytes()
+            further.append(("classlm", argument.decode(errors="surrogateescape")))
+        self._model = _load_model(tables, lm, further, watched)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
             raise UserError(f"{rules}: the features lm, lmunk, parse and unk are the decoder's own")
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (*self._files, self.settings, self._binarize, self._watcher, self._weighted)
+        return type(self), (
+            *self._files,
+            self.settings,
+            self._binarize,
+            self._watcher,
+            self._weighted,
+            self._overlay,
+            self._classes,
+        )
 
-    def match(self, forests: Sequence[Forest], marks: Sequence[Marks] | None = None) -> list[RuleGraph]:
-        """Find the rules that apply. The result serves for any weights."""
+    def match(
+        self,
+        forests: Sequence[Forest],
+        marks: Sequence[Marks] = (),
+        brackets: Sequence[Brackets] = (),
+        bonuses: Sequence[str] = (),
+    ) -> list[RuleGraph]:
+        """Find the rules that apply. The result serves for any weights. Only spans read `brackets`."""
         if self._binarize == "rightrp":
             forests = [forest.binarised(raise_punctuation=True) for forest in forests]
-        return self._model.match(forests, marks or [{}] * len(forests), self._binarize == "spans")
+        size, spans = len(forests), self._binarize == "spans"
+        return self._model.match(
+            forests, marks or [{}] * size, brackets or [()] * size, bonuses or [""] * size, spans
+        )
 
     def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""
@@ -114,19 +148,28 @@ def _on_demand(weighted: Sequence[str], stored: Sequence[str]) -> Iterator[tuple
         yield "sizes", ""
     if set(GUESSES) <= set(weighted):
         yield "guesses", " ".join(GUESSES)
-    if "loans" in weighted:
-        yield "loans", ""
+    yield from ((name, "") for name in ("loans", "memory") if name in weighted)
     if counted := [name for name in weighted if name.startswith(COUNTED)]:
         yield "counts", " ".join(counted)
 
 
 def _load_model(
-    table: RuleTable, lm: Path, further: Sequence[tuple[str, str]], watched: Sequence[Watched]
+    tables: Sequence[RuleTable], lm: Path, further: Sequence[tuple[str, str]], watched: Sequence[Watched]
 ) -> LinearModel:
     with TemporaryDirectory() as folder:
         plain = lm
         if lm.suffix in COMPRESSED:
             adopt_lm(lm, plain := Path(folder) / "lm.bin")
-        types = [("lm", os.fspath(plain)), ("parse", ""), ("unk", ""), ("rules", ""), *further]
+        types = [
+            ("lm", os.fsencode(plain).decode(errors="surrogateescape")),
+            ("parse", ""),
+            ("unk", ""),
+            ("rules", ""),
+            *further,
+        ]
         with located(lm):
-            return LinearModel(table, [(name, os.fsencode(argument)) for name, argument in types], watched)
+            return LinearModel(
+                tables,
+                [(name, argument.encode(errors="surrogateescape")) for name, argument in types],
+                watched,
+            )

@@ -90,6 +90,7 @@ struct States {
   const char* const* variables;
   char* joined;
   size_t offset;
+  const RuleGraph& graph;
 };
 
 class Feature {

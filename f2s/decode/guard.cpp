@@ -18,8 +18,8 @@ Guard::Guard(const RuleTable& table, const std::vector<Watched>& words)
   for (uint32_t word = 0; word < vocabulary.size(); ++word) entries_.push_back({word, 0, false});
   for (const Watched& one : words) {
     if (one.topic < 0 || one.topic >= kTopics) throw std::invalid_argument("no such topic");
-    entries_.at(vocabulary.find(one.word)) = {vocabulary.size() + forms_.add(one.form), uint8_t(one.topic),
-                                              one.loose};
+    if (const uint32_t word = vocabulary.find(one.word); word != Vocabulary::kMissing)
+      entries_[word] = {vocabulary.size() + forms_.add(one.form), uint8_t(one.topic), one.loose};
   }
 }
 

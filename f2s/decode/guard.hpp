@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -27,7 +28,8 @@ using Marks = std::map<int, Mark>;
 // The target words that no rule may make up. Topics are numbered from 1.
 class Guard {
  public:
-  static constexpr int kTopics = 3;
+  static constexpr int kTopics = 4;
+  static constexpr int kOrder = 3;  // The words of this topic keep their order.
   struct Watched {
     std::string word, form;  // A spelling that has the form matches the word.
     int topic;
@@ -54,6 +56,16 @@ class Guard {
   Vocabulary forms_;  // Numbered after the table's target words.
   std::vector<Entry> entries_;
 };
+
+// A rule table. A later one lies over the earlier, and its names go on from theirs.
+struct Layer {
+  Layer(std::shared_ptr<const RuleTable> rules, const std::vector<Guard::Watched>& watched)
+      : table(std::move(rules)), guard(*table, watched) {}
+
+  std::shared_ptr<const RuleTable> table;
+  Guard guard;
+};
+using Layers = std::deque<Layer>;
 
 // Judges the rules of one sentence.
 class Judge {

@@ -24,7 +24,6 @@ class KBest {
   KBest(const RuleGraph& graph, Options& options, const Chart& chart)
       : graph_(graph),
         options_(options),
-        table_(*options.model.table),
         chart_(chart),
         width_(options.weights.size()),
         lists_(chart.items.size()) {}
@@ -165,7 +164,7 @@ class KBest {
     Translations::Application rule{"", write_target(out_.words, symbols(step, item)), node.begin, node.end,
                                    std::vector<int>(step.arity())};
     if (step.edge->kind == RuleGraph::kRules) {
-      rule.source = write_source(table_, step.edge->source).text;
+      rule.source = write_source(options_.model.rules(*step.edge), step.edge->source).text;
     } else if (step.edge->kind == RuleGraph::kCopy) {
       rule.source = '"' + node.label + '"';
     } else {
@@ -197,7 +196,7 @@ class KBest {
     }
     std::vector<int> words;
     own_words(graph_.nodes, &node - graph_.nodes.data(), *step.edge, words);
-    for (uint32_t pair : table_.links(step.option->rule))
+    for (uint32_t pair : options_.model.rules(*step.edge).links(step.option->rule))
       if (link::source(pair) < words.size() && link::target(pair) < places.size())
         links.emplace_back(words[link::source(pair)], places[link::target(pair)]);
     return links;
@@ -207,7 +206,6 @@ class KBest {
 
   const RuleGraph& graph_;
   Options& options_;
-  const RuleTable& table_;
   const Chart& chart_;
   const size_t width_;
   std::vector<std::unique_ptr<List>> lists_;

@@ -11,6 +11,8 @@ class Topic(IntEnum):
     NONE = 0
     QUANTITY = 1
     NEGATION = 2
+    ORDER = 3
+    """Words of this topic stay in their order."""
 
 
 class Hold(IntEnum):

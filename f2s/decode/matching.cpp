@@ -15,12 +15,8 @@ using Matches = std::vector<Match>;
 // Works up the forest. A node's matches are its label followed by one match of each tail of an edge.
 class Matcher {
  public:
-  Matcher(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks)
-      : table_(table),
-        forest_(forest),
-        marks_(marks),
-        sieve_(table, guard, marks, forest.length),
-        matches_(forest.nodes.size()) {
+  Matcher(const RuleTable& table, uint8_t layer, const Forest& forest, const Marks& marks)
+      : table_(table), layer_(layer), forest_(forest), matches_(forest.nodes.size()) {
     for (int node = 0; node <= forest.root(); ++node) {
       check_interrupt();
       if (forest.is_word(node)) {
@@ -32,23 +28,12 @@ class Matcher {
     }
   }
 
-  Matches edges(int node) {
-    if (forest_.is_word(node)) return {{RuleGraph::kCopy, 0, {}, 0, {}}};
-    Matches edges = sieve_.with_rules(forest_.nodes, node, matches_[node]);
-    const Forest::Node& head = forest_.nodes[node];
-    if (edges.empty() && head.end - head.begin == 1)
-      edges = sieve_.with_rules(forest_.nodes, node, match(node, kAnyTag));
-    if (!edges.empty() && !(head.end - head.begin == 1 && has_guesses(marks_, head.begin))) return edges;
-    for (const auto& [tails, score] : head.edges)
-      edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});
-    return edges;
-  }
-
-  std::vector<std::vector<bool>>& bans() { return sieve_.bans; }
+  const Matches& matches(int node) const { return matches_[node]; }
+  Matches backoff(int node) { return match(node, kAnyTag); }
 
  private:
-  static Match leaf(Fragment::Kind kind, uint32_t index) {
-    return {RuleGraph::kRules, 0, Fragment::of(kind, index), 0, {}};
+  Match leaf(Fragment::Kind kind, uint32_t index) const {
+    return {RuleGraph::kRules, 0, Fragment::of(kind, index), 0, {}, -1, layer_};
   }
 
   // The node's matches if it had this label, sorted by fragment.
@@ -96,9 +81,8 @@ class Matcher {
   }
 
   const RuleTable& table_;
+  const uint8_t layer_;
   const Forest& forest_;
-  const Marks& marks_;
-  Sieve sieve_;
   std::vector<Matches> matches_;
   std::unordered_map<uint64_t, Matches> starts_;  // By label and first tail, which many edges share.
 };
@@ -116,22 +100,50 @@ bool has_guesses(const Marks& marks, int place) {
   return mark != marks.end() && !mark->second.guesses.empty();
 }
 
+Sieve::Sieve(const Layers& layers, const Marks& marks, int length) : layers_(layers) {
+  for (const Layer& layer : layers) judges_.emplace_back(layer.guard, marks, length);
+  for (const auto& [place, mark] : marks)
+    if (mark.topic == Guard::kOrder) ordered_.push_back(place);
+}
+
 Edges Sieve::with_rules(const std::vector<Forest::Node>& nodes, int head, const Edges& matches) {
   Edges edges;
+  std::vector<bool> more;
   for (const Match& match : matches) {
     if (match.source.kind() != Fragment::kBranch) continue;
-    const auto [begin, end] = table_.rules(match.source);
+    const auto [begin, end] = layers_[match.layer].table->rules(match.source);
     if (begin == end) continue;
     own_words(nodes, head, match, places_);
-    const std::vector<bool>& banned = judge_.bans(match.source, match.arity, places_);
+    const std::vector<bool>& shared = judges_[match.layer].bans(match.source, match.arity, places_);
+    const bool is_own = ordered_.size() > 1 && keep_order(nodes, match, more = shared);
+    const std::vector<bool>& banned = is_own ? more : shared;
     if (std::count(banned.begin(), banned.end(), true) == end - begin) continue;
     edges.push_back(match);
     if (banned.empty()) continue;
-    const auto [entry, is_new] = ban_numbers_.try_emplace(&banned, bans.size());
-    if (is_new) bans.push_back(banned);
-    edges.back().ban = entry->second;
+    edges.back().ban = is_own ? bans.size() : ban_numbers_.try_emplace(&banned, bans.size()).first->second;
+    if (edges.back().ban == int(bans.size())) bans.push_back(banned);
   }
   return edges;
+}
+
+bool Sieve::keep_order(const std::vector<Forest::Node>& nodes, const Match& match,
+                       std::vector<bool>& banned) const {
+  std::array<bool, kMaxVariables> holds{};
+  for (int i = 0; i < match.arity; ++i)
+    for (const int place : ordered_)
+      holds[i] |= nodes[match.tails[i]].begin <= place && place < nodes[match.tails[i]].end;
+  if (std::count(holds.begin(), holds.end(), true) < 2) return false;
+  const RuleTable& table = *layers_[match.layer].table;
+  const auto [begin, end] = table.rules(match.source);
+  banned.resize(end - begin);
+  for (uint32_t rule = begin, last = 0; rule < end; ++rule, last = 0) {
+    for (const uint32_t symbol : table.target(rule, match.arity)) {
+      if (!target::is_variable(symbol) || !holds[target::variable_index(symbol)]) continue;
+      if (target::variable_index(symbol) < last) banned[rule - begin] = true;
+      last = target::variable_index(symbol);
+    }
+  }
+  return true;
 }
 
 RuleGraph gather(const RuleTable& table, const std::vector<Forest::Node>& nodes, const Marks& marks,
@@ -161,12 +173,29 @@ RuleGraph gather(const RuleTable& table, const std::vector<Forest::Node>& nodes,
   return graph;
 }
 
-RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& unbinarised,
-                      const Marks& marks) {
+RuleGraph match_rules(const Layers& layers, const Forest& unbinarised, const Marks& marks) {
   const Forest forest = binarise(unbinarised);
-  Matcher matcher(table, guard, forest, marks);
-  RuleGraph graph = gather(table, forest.nodes, marks, [&](int node) { return matcher.edges(node); });
-  graph.bans = std::move(matcher.bans());
+  Sieve sieve(layers, marks, forest.length);
+  std::deque<Matcher> matchers;
+  for (const Layer& layer : layers) matchers.emplace_back(*layer.table, matchers.size(), forest, marks);
+  RuleGraph graph = gather(*layers.back().table, forest.nodes, marks, [&](int node) -> Edges {
+    if (forest.is_word(node)) return {{RuleGraph::kCopy, 0, {}, 0, {}}};
+    const Forest::Node& head = forest.nodes[node];
+    const bool is_one_word = head.end - head.begin == 1;
+    Edges edges;
+    for (Matcher& matcher : matchers) {
+      Edges own = sieve.with_rules(forest.nodes, node, matcher.matches(node));
+      if (own.empty() && is_one_word) own = sieve.with_rules(forest.nodes, node, matcher.backoff(node));
+      edges.insert(edges.end(), own.begin(), own.end());
+    }
+    // An update's rule must not take the place of the glue that the model had over several words.
+    const bool has_rules = !edges.empty() && (is_one_word || edges[0].layer == 0);
+    if (has_rules && !(is_one_word && has_guesses(marks, head.begin))) return edges;
+    for (const auto& [tails, score] : head.edges)
+      edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});
+    return edges;
+  });
+  graph.bans = std::move(sieve.bans);
   return graph;
 }
 

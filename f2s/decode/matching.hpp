@@ -5,7 +5,9 @@
 #include <functional>
 #include <vector>
 
+#include "f2s/decode/bonuses.hpp"
 #include "f2s/decode/guard.hpp"
+#include "f2s/syntax/forests/brackets.hpp"
 #include "f2s/syntax/forests/forest.hpp"
 
 namespace f2s {
@@ -26,6 +28,7 @@ struct RuleGraph {
     float parse;  // The sum of the forest's edge scores under the source side.
     std::array<int, kMaxVariables> tails;
     int ban = -1;  // Among the graph's bans.
+    uint8_t layer = 0;
   };
   struct Node {
     std::string label;
@@ -40,6 +43,7 @@ struct RuleGraph {
   std::vector<Node> nodes;  // As in a Forest: the words first, and the root last.
   std::vector<Edge> edges;
   std::vector<std::vector<bool>> bans;  // For each rule of a source side, whether it may not be used.
+  Bonuses bonuses;                      // From the sentence's near matches.
 };
 
 // Sets `places` to the words under a node that an edge's variables do not cover.
@@ -54,9 +58,11 @@ void own_words(const Nodes& nodes, int head, const RuleGraph::Edge& edge, std::v
   }
 }
 
-RuleGraph match_rules(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks);
-// The same where any short span is a constituent. It reads only the forest's words.
-RuleGraph match_spans(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks);
+RuleGraph match_rules(const Layers& layers, const Forest& forest, const Marks& marks);
+// The same where any short span is a constituent, unless it crosses a bracket. It reads only the forest's
+// words.
+RuleGraph match_spans(const Layers& layers, const Forest& forest, const Marks& marks,
+                      const Brackets& brackets);
 
 // What follows is shared by those two.
 
@@ -69,15 +75,19 @@ bool has_guesses(const Marks& marks, int place);
 // Keeps the matches that have a rule which keeps the meaning.
 class Sieve {
  public:
-  Sieve(const RuleTable& table, const Guard& guard, const Marks& marks, int length)
-      : table_(table), judge_(guard, marks, length) {}
+  Sieve(const Layers& layers, const Marks& marks, int length);
   Edges with_rules(const std::vector<Forest::Node>& nodes, int head, const Edges& matches);
 
   std::vector<std::vector<bool>> bans;
 
  private:
-  const RuleTable& table_;
-  Judge judge_;
+  // Bans the rules that would swap two variables with words that keep their order. Says if there are two.
+  bool keep_order(const std::vector<Forest::Node>& nodes, const RuleGraph::Edge& match,
+                  std::vector<bool>& banned) const;
+
+  const Layers& layers_;
+  std::vector<Judge> judges_;
+  std::vector<int> ordered_;
   std::vector<int> places_;
   std::unordered_map<const void*, int> ban_numbers_;
 };

@@ -22,10 +22,14 @@ void best_first(std::vector<Option>& options) {
 
 FeatureType::FeatureType(const char* name, Make make) { feature_types()[name] = make; }
 
-LinearModel::LinearModel(std::shared_ptr<const RuleTable> rules,
+LinearModel::LinearModel(const std::vector<std::shared_ptr<RuleTable>>& tables,
                          const std::vector<std::pair<std::string, std::string>>& types,
                          const std::vector<Guard::Watched>& watched)
-    : table(std::move(rules)), guard(*table, watched) {
+    : table(tables.at(tables.size() - 1)) {
+  for (const auto& own : tables) {
+    table->require(own->names.target_words.size() <= table->names.target_words.size());
+    layers.emplace_back(own, watched);
+  }
   for (const auto& [name, argument] : types) {
     if (!feature_types().count(name)) throw UserError("this f2s has no decoder feature " + name);
     const std::shared_ptr<const Feature> feature(feature_types().at(name)(*table, argument));
@@ -83,7 +87,7 @@ Span<Option> Options::without_context(const Place& place) {
   if (edge.ban < 0) return of_rules(place);
   std::vector<Option>& options = allowed_[edge.ban];
   if (options.empty()) {
-    const uint32_t first = model.table->rules(edge.source).begin;
+    const uint32_t first = model.rules(edge).rules(edge.source).begin;
     for (const Option& option : of_rules(place))
       if (!place.graph.bans[edge.ban][option.rule - first]) options.push_back(option);
   }
@@ -91,11 +95,11 @@ Span<Option> Options::without_context(const Place& place) {
 }
 
 Span<Option> Options::of_rules(const Place& place) {
-  const uint32_t id = keys_.add(pack(place.edge.arity, place.edge.source.bits));
+  const uint32_t id = keys_.add(pack(place.edge.layer << 8 | place.edge.arity, place.edge.source.bits));
   if (id < cached_.size()) return cached_[id];
 
   std::vector<Option>& options = cached_.emplace_back();
-  const auto [begin, end] = model.table->rules(place.edge.source);
+  const auto [begin, end] = model.rules(place.edge).rules(place.edge.source);
   options.reserve(end - begin);
   for (uint32_t rule = begin; rule < end; ++rule) options.push_back(scored(&place, rule));
   best_first(options);
@@ -105,7 +109,7 @@ Span<Option> Options::of_rules(const Place& place) {
 
 Use Options::use(const Place* place, uint32_t rule) {
   static const uint32_t kVariables[] = {target::variable(0), target::variable(1)};
-  const RuleTable& table = *model.table;
+  const RuleTable& table = place ? model.rules(place->edge) : *model.table;
   if (!place) return {table, Use::kSentence, 0, {kVariables, 1}};
   if (place->edge.kind == RuleGraph::kGlue) return {table, Use::kGlue, 0, {kVariables, place->edge.arity}};
   if (place->edge.kind == RuleGraph::kRules)

@@ -20,7 +20,7 @@ struct LinearModel {
   };
 
   // `types` are features' names, each with its argument. The first one's weight sets the beam's scale.
-  LinearModel(std::shared_ptr<const RuleTable> table,
+  LinearModel(const std::vector<std::shared_ptr<RuleTable>>& tables,
               const std::vector<std::pair<std::string, std::string>>& types,
               const std::vector<Guard::Watched>& watched);
 
@@ -30,8 +30,10 @@ struct LinearModel {
     for (const Part& part : parts) tally.first = part.first, visit(*part.feature);
   }
 
-  std::shared_ptr<const RuleTable> table;
-  Guard guard;
+  const RuleTable& rules(const RuleGraph::Edge& edge) const { return *layers[edge.layer].table; }
+
+  Layers layers;
+  std::shared_ptr<const RuleTable> table;  // The last, which has every name.
   std::vector<Part> parts, stateful;
   std::vector<std::string> features;
   size_t state_size = 0;

@@ -37,6 +37,7 @@ struct Chart {
   };
   static constexpr uint32_t kNone = UINT32_MAX;
 
+  const RuleGraph* graph;
   std::vector<Step> steps;
   std::vector<Item> items;  // The last is the whole sentence.
   std::vector<char> states;
@@ -48,7 +49,7 @@ struct Chart {
     for (int i = 0; i < step.arity(); ++i) variables[i] = states.data() + items[step.items[i]].state;
     const char* notes = step.option->notes.bytes.data();
     for (const LinearModel::Part& part : model.stateful)
-      add(part, part.feature->join(notes, {variables, joined, part.offset}));
+      add(part, part.feature->join(notes, {variables, joined, part.offset, *graph}));
   }
 };
 

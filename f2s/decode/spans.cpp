@@ -10,6 +10,12 @@ namespace {
 
 constexpr int kLongestSpan = 12;
 
+struct Table {
+  const RuleTable& rules;
+  uint32_t label, any_tag;
+  std::vector<uint32_t> words;
+};
+
 struct Grown {
   std::vector<Forest::Node> nodes;
   std::vector<Edges> edges;
@@ -18,18 +24,21 @@ struct Grown {
 
 class SpanMatcher {
  public:
-  SpanMatcher(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks)
-      : table_(table),
-        marks_(marks),
+  SpanMatcher(const Layers& layers, const Forest& forest, const Marks& marks, const Brackets& brackets)
+      : marks_(marks),
+        brackets_(brackets),
         length_(forest.length),
-        label_(table.names.labels.find(kSpanLabel)),
-        sieve_(table, guard, marks, length_),
+        sieve_(layers, marks, length_),
         spans_(length_ * kLongestSpan, -1),
         found_(kLongestSpan + 1) {
-    for (int i = 0; i < length_; ++i) {
-      words_.push_back(rule_word(table, forest, marks, i));
-      add(forest.nodes[i].label, i, i + 1, {{RuleGraph::kCopy, 0, {}, 0, {}}});
+    for (const Layer& layer : layers) {
+      const Vocabulary& labels = layer.table->names.labels;
+      Table& own =
+          tables_.emplace_back(Table{*layer.table, labels.find(kSpanLabel), labels.find(kAnyTag), {}});
+      for (int i = 0; i < length_; ++i) own.words.push_back(rule_word(own.rules, forest, marks, i));
     }
+    for (int i = 0; i < length_; ++i)
+      add(forest.nodes[i].label, i, i + 1, {{RuleGraph::kCopy, 0, {}, 0, {}}});
   }
 
   Grown match() {
@@ -62,25 +71,25 @@ class SpanMatcher {
     check_interrupt();
     const int longest = std::min(kLongestSpan, length_ - begin);
     for (Edges& own : found_) own.clear();
-    const RuleGraph::Edge start{RuleGraph::kRules, 0, Fragment::of(Fragment::kLabel, label_), 0, {}};
-    if (label_ != Vocabulary::kMissing) extend(start, word(begin), -1, found_[1]);
+    for (uint8_t layer = 0; layer < tables_.size(); ++layer)
+      start(layer, tables_[layer].label, begin, found_[1]);
     for (int size = 1; size <= longest; ++size) {
       const int end = begin + size, node = nodes_.size();
       nodes_.push_back({std::string(kSpanLabel), begin, end, {}});
-      Edges edges = sieve_.with_rules(nodes_, node, found_[size]);
+      Edges edges = crosses(brackets_, begin, end) ? Edges() : sieve_.with_rules(nodes_, node, found_[size]);
       if (size == 1) complete(node, edges);
       if (edges.empty()) {
         nodes_.pop_back();
       } else {
         edges_.push_back(std::move(edges)), span(begin, end) = node;
-        if (label_ != Vocabulary::kMissing) extend(start, variable(), node, found_[size]);
+        for (uint8_t layer = 0; layer < tables_.size(); ++layer)
+          start(layer, tables_[layer].label, node, found_[size]);
       }
       if (size == longest) break;
       for (const RuleGraph::Edge& match : found_[size]) {
-        extend(match, word(end), -1, found_[size + 1]);
+        extend(match, end, found_[size + 1]);
         for (int more = 1; size + more <= longest; ++more)
-          if (const int tail = span(end, end + more);
-              tail >= 0 && !extend(match, variable(), tail, found_[size + more]))
+          if (const int tail = span(end, end + more); tail >= 0 && !extend(match, tail, found_[size + more]))
             break;
       }
     }
@@ -89,37 +98,42 @@ class SpanMatcher {
   // A single word always has a translation.
   void complete(int node, Edges& edges) {
     const int at = nodes_[node].begin;
-    if (const uint32_t any = table_.names.labels.find(kAnyTag);
-        edges.empty() && any != Vocabulary::kMissing) {
+    if (edges.empty()) {
       Edges backoff;
-      extend({RuleGraph::kRules, 0, Fragment::of(Fragment::kLabel, any), 0, {}}, word(at), -1, backoff);
+      for (uint8_t layer = 0; layer < tables_.size(); ++layer)
+        start(layer, tables_[layer].any_tag, at, backoff);
       edges = sieve_.with_rules(nodes_, node, backoff);
     }
     if (edges.empty() || has_guesses(marks_, at)) edges.push_back(glue(at));
   }
 
-  Fragment word(int at) const { return {Fragment::of(Fragment::kWord, words_[at])}; }
-  Fragment variable() const { return Fragment::of(Fragment::kVariable, label_); }
+  void start(uint8_t layer, uint32_t label, int node, Edges& out) const {
+    if (label != Vocabulary::kMissing)
+      extend({RuleGraph::kRules, 0, Fragment::of(Fragment::kLabel, label), 0, {}, -1, layer}, node, out);
+  }
 
-  // Appends the match with one more child, if the table has that.
-  bool extend(const RuleGraph::Edge& match, Fragment child, int tail, Edges& out) const {
-    const Span<RuleTable::Arc> arcs = table_.arcs(match.source);
+  // Appends the match with one more child, a word or a span, if the table has that.
+  bool extend(const RuleGraph::Edge& match, int node, Edges& out) const {
+    const Table& own = tables_[match.layer];
+    const bool is_span = node >= length_;
+    const Fragment child = is_span ? Fragment::of(Fragment::kVariable, own.label)
+                                   : Fragment::of(Fragment::kWord, own.words[node]);
+    const Span<RuleTable::Arc> arcs = own.rules.arcs(match.source);
     const auto arc =
         std::partition_point(arcs.begin(), arcs.end(), [&](auto& one) { return one.child < child; });
     if (arc == arcs.end() || !(arc->child == child)) return false;
-    table_.require(arc->result.kind() == Fragment::kBranch && match.arity + (tail >= 0) <= kMaxVariables);
+    own.rules.require(arc->result.kind() == Fragment::kBranch && match.arity + is_span <= kMaxVariables);
     RuleGraph::Edge& longer = out.emplace_back(match);
     longer.source = arc->result;
-    if (tail >= 0) longer.tails[longer.arity++] = tail;
+    if (is_span) longer.tails[longer.arity++] = node;
     return true;
   }
 
-  const RuleTable& table_;
   const Marks& marks_;
+  const Brackets& brackets_;
   const int length_;
-  const uint32_t label_;
   Sieve sieve_;
-  std::vector<uint32_t> words_;
+  std::vector<Table> tables_;
   std::vector<int> spans_;    // Each one's node, or -1.
   std::vector<Edges> found_;  // The matches from the place in hand, by their size.
   std::vector<Forest::Node> nodes_;
@@ -128,9 +142,11 @@ class SpanMatcher {
 
 }  // namespace
 
-RuleGraph match_spans(const RuleTable& table, const Guard& guard, const Forest& forest, const Marks& marks) {
-  Grown grown = SpanMatcher(table, guard, forest, marks).match();
-  RuleGraph graph = gather(table, grown.nodes, marks, [&](int node) { return std::move(grown.edges[node]); });
+RuleGraph match_spans(const Layers& layers, const Forest& forest, const Marks& marks,
+                      const Brackets& brackets) {
+  Grown grown = SpanMatcher(layers, forest, marks, brackets).match();
+  RuleGraph graph = gather(*layers.back().table, grown.nodes, marks,
+                           [&](int node) { return std::move(grown.edges[node]); });
   graph.bans = std::move(grown.bans);
   return graph;
 }

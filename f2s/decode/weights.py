@@ -25,6 +25,7 @@ SPAN_WEIGHTS: Weights = {
 
 SIZES: Weights = {"characters": 0.02, "words": 0.3}
 GUESS_WEIGHTS: Weights = dict(zip(GUESSES, (-3.0, 3.5, 3.0), strict=True), loans=0.0)
+CLASS_WEIGHTS: Weights = {"lm": 0.75, "classlm": 0.5}
 COUNTED = "word:"
 """Starts the name of a feature that counts one target word."""
 

@@ -16,7 +16,7 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
-from f2s.experiment.corpus import KINDS, Columns, CorpusSettings, DataSettings, HeldOutSettings
+from f2s.experiment.corpus import KINDS, CorpusSettings, DataSettings, HeldOutSettings
 from f2s.languages import Code, language
 from f2s.lm.settings import LMSettings
 from f2s.rerank.settings import RerankSettings
@@ -24,6 +24,7 @@ from f2s.rules.settings import RuleSettings
 from f2s.settings import Settings, WithPresets, assigned
 from f2s.syntax.settings import ParseSettings, shipped_grammar
 from f2s.text.lines import read_lines, write_lines
+from f2s.text.pairs import Columns
 from f2s.text.settings import TextSettings
 from f2s.tune.settings import TuneSettings
 from f2s.unknown.settings import UnknownSettings
@@ -91,6 +92,8 @@ class Config(WithPresets):
     """A model from f2s train-aligner, in place of the one for Japanese and English that comes with f2s."""
     no_rerank: bool = False
     """Train no neural models."""
+    no_memory: bool = False
+    """Keep the training pairs out of the model, which otherwise has them as a translation memory."""
     corpora: tuple[CorpusSettings, ...] = ()
     """Further training data, after `train`. Repeat the table for more."""
     tests: dict[Name, HeldOutSettings] = Field(default_factory=dict)
@@ -124,6 +127,7 @@ class Config(WithPresets):
             found["tune"] = {"optimiser": "risk", "word_features": 200, "nbest": 50, "iterations": 14}
             if isinstance(own := values.get("tune"), dict) and own.get("optimiser", "risk") != "risk":
                 del found["tune"]
+            found["lm"] = {"classes": 0 if given.get("lm") else 200}
             found["unknown"] = {"guesses": is_raw and source.spaced and target.spaced}
             found["text"] = {
                 "source_subwords": "auto" if is_raw and not has_trees else 0,

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from f2s.documents import format_of
+from f2s.documents.wmt import is_wmt, read_matched, read_texts
 from f2s.errors import UserError
 from f2s.languages import check_script
-from f2s.settings import AT_COMMAS, Settings
+from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.text.dictionaries import read_dictionary
 from f2s.text.lines import COMPRESSED, count_parallel_lines, read_lines
-from f2s.text.pairs import ending, holds_pairs, read_pairs
+from f2s.text.pairs import Columns, ending, holds_pairs, read_pairs
 
 Use = Literal["rules", "lm", "neural", "lookup"]
 
@@ -26,15 +28,6 @@ KINDS: dict[str, tuple[Use, ...]] = {
 """What each kind of corpus can be used for, and is by default."""
 
 _SCRIPT_SAMPLE = 1000
-
-
-def _two_columns(columns: tuple[int, ...]) -> tuple[int, ...]:
-    if columns and (len(columns) != 2 or min(columns) < 1 or columns[0] == columns[1]):
-        raise ValueError("expected two different columns, counted from 1, such as 2,3")
-    return columns
-
-
-Columns = Annotated[tuple[int, ...], AT_COMMAS, AfterValidator(_two_columns)]
 
 
 class DataSettings(Settings):
@@ -175,6 +168,76 @@ class Corpus:
         return lines if side in self.sides else ("" for _ in lines)
 
 
+class _Segments(Corpus):
+    """A text of WMT's, which is already read."""
+
+    def __init__(
+        self,
+        path: Path,
+        source: list[str],
+        target: list[str],
+        languages: tuple[str, str],
+        encoding: str,
+    ) -> None:
+        self.kind, self.use, self.limit, self.columns = "pairs", (), None, ()
+        self.path, self.files, self.languages, self.encoding = path, [path], languages, encoding
+        self.size, self.sides, self._texts = (
+            len(source),
+            (0, 1) if target else (0,),
+            (source, target or [""] * len(source)),
+        )
+        for side in self.sides:
+            check_script(self._texts[side][:_SCRIPT_SAMPLE], languages[side], path)
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        return zip(*self._texts, strict=True)
+
+    def lines(self, side: int) -> Iterator[str]:
+        return iter(self._texts[side])
+
+
+def _wmt_set(
+    settings: HeldOutSettings, languages: tuple[str, str], encoding: str, is_test: bool
+) -> list[Corpus]:
+    """One for each reference, or else one with none. XML may hold its own."""
+    path = settings.pairs
+    own = [path] if format_of(path) == "wmt-xml" and read_texts(path, "ref", encoding) else []
+    *found, sources = read_matched(
+        [*((one, "ref") for one in (*own, *settings.references)), (path, "src")], encoding
+    )
+    if not found and not is_test:
+        raise UserError(f"{path} has no references to tune on: name them with dev.references")
+    source, references = next(iter(sources.values())), [lines for texts in found for lines in texts.values()]
+    return [_Segments(path, source, lines, languages, encoding) for lines in references or [[]]]
+
+
+def _set_of_lines(
+    settings: HeldOutSettings,
+    languages: tuple[str, str],
+    encoding: str,
+    columns: Sequence[int],
+    is_test: bool,
+) -> list[Corpus]:
+    def corpus(limit: int | None) -> Corpus:
+        return Corpus(
+            CorpusSettings(pairs=settings.pairs, limit=limit),
+            languages,
+            encoding,
+            settings.columns or columns,
+            is_test,
+        )
+
+    first = corpus(None)
+    if settings.references:  # Blank lines at the ends count as far as the shortest of all the files.
+        is_one_file = len(first.files) < len(first.sides)
+        files, like = ([], (settings.pairs, first.size)) if is_one_file else (first.files, None)
+        first = corpus(count_parallel_lines(*files, *settings.references, encoding=encoding, like=like))
+    return [first] + [
+        Corpus(CorpusSettings(text=path, limit=first.size), languages, encoding)
+        for path in settings.references
+    ]
+
+
 class HeldOut:
     """A set to tune or test on."""
 
@@ -186,28 +249,12 @@ class HeldOut:
         columns: Sequence[int] = (),
         is_test: bool = False,
     ) -> None:
-        def corpus(limit: int | None) -> Corpus:
-            return Corpus(
-                CorpusSettings(pairs=settings.pairs, limit=limit),
-                languages,
-                encoding,
-                settings.columns or columns,
-                is_test,
-            )
-
-        self.corpus = corpus(None)
-        if settings.references:  # Blank lines at the ends count as far as the shortest of all the files.
-            is_one_file = len(self.corpus.files) < len(self.corpus.sides)
-            files, like = (
-                ([], (settings.pairs, self.corpus.size)) if is_one_file else (self.corpus.files, None)
-            )
-            self.corpus = corpus(
-                count_parallel_lines(*files, *settings.references, encoding=encoding, like=like)
-            )
-        self.further = [
-            Corpus(CorpusSettings(text=path, limit=self.corpus.size), languages, encoding)
-            for path in settings.references
-        ]
+        found = (
+            _wmt_set(settings, languages, encoding, is_test)
+            if is_wmt(settings.pairs)
+            else _set_of_lines(settings, languages, encoding, columns, is_test)
+        )
+        self.corpus, *self.further = found
         self.parses = settings.trees or settings.forests
         self.format: ForestFormat = "penn" if settings.trees else "egret"
         if self.parses and not self.parses.is_file():

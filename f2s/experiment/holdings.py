@@ -7,19 +7,23 @@ from f2s.experiment.corpus import Corpus
 from f2s.translate import model
 
 
-def holdings(config: Config, corpora: Sequence[Corpus]) -> tuple[model.Holding, ...]:
+def holdings(config: Config, corpora: Sequence[Corpus], has_memory: bool) -> tuple[model.Holding, ...]:
     """Files go by their names alone, since their folders are nobody else's business."""
     given, raw = config.given, not config.tokenized
     parts = {
         "rules": [model.RULES] * (not given.rules) + [model.UNKNOWN] * raw,
         "lookup": [model.UNKNOWN] * raw,
-        "lm": [model.LM] * (not given.lm),
+        "lm": [model.LM] * (not given.lm) + [model.CLASSES] * bool(config.lm.classes),
         "neural": [model.NETWORKS] * (not config.no_rerank),
     }
+
+    def remembered(corpus: Corpus) -> set[str]:
+        return {model.MEMORY} if has_memory and corpus.kind == "pairs" and "rules" in corpus.use else set()
+
     found = [
         {"name": corpus.path.name, "kind": corpus.kind, "size": corpus.size, "held_in": held_in}
         for corpus in corpora
-        if (held_in := sorted({part for use in corpus.use for part in parts[use]}))
+        if (held_in := sorted({part for use in corpus.use for part in parts[use]} | remembered(corpus)))
     ]
     found += [
         {"name": path.name, "kind": kind, "held_in": [part]}

@@ -1,5 +1,6 @@
 """The stages that learn from the token files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, tee
 from pathlib import Path
@@ -10,13 +11,16 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.aligner import align_supervised
 from f2s.align.supervised.evidence import Languages
 from f2s.align.supervised.settings import SupervisedSettings
+from f2s.experiment.cleaning import KEPT
 from f2s.experiment.corpus import Corpus
 from f2s.experiment.declaring import stage
 from f2s.experiment.tokens import Sides
+from f2s.lm.classes import train_class_lm
 from f2s.lm.estimate import train_lm
 from f2s.lm.interpolate import train_interpolated
 from f2s.lm.settings import LMSettings
 from f2s.meaning.anchors import Anchors
+from f2s.memory.store import Store
 from f2s.rerank.settings import RerankSettings
 from f2s.rules.extract import extract_rules
 from f2s.rules.settings import RuleSettings
@@ -81,6 +85,11 @@ def estimate_lm(
     return None
 
 
+@stage("lm")
+def estimate_class_lm(texts: Sequence[Path], output: Path, classes: int, workers: Workers) -> None:
+    train_class_lm(chain.from_iterable(map(read_lines, texts)), classes, output, workers.memory)
+
+
 @stage("align", "rules", "syntax")
 def extract(
     trees: Path,
@@ -109,6 +118,19 @@ def learn_unknown(
 ) -> None:
     entries = chain.from_iterable(corpus.pairs() for corpus in dictionaries)
     train_unknown(*train, links, table, entries, *languages, output, workers=workers)
+
+
+@stage("memory")
+def remember(corpora: Sequence[Corpus], kept: Path, output: Path) -> None:
+    """`kept` has a verdict on each of their pairs. A source's commonest translation is its known one."""
+    verdicts = read_lines(kept)
+    pairs = Counter(
+        pair
+        for corpus in corpora
+        for pair, verdict in zip(corpus.pairs(), verdicts, strict=False)
+        if corpus.kind == "pairs" and verdict == KEPT
+    )
+    Store.of(sorted(pairs, key=pairs.__getitem__)).save(output)
 
 
 @stage("neural", "rerank")

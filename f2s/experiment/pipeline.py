@@ -47,6 +47,8 @@ class Pipeline:
             source,
             training.rules,
             training.lm,
+            training.memory,
+            training.classes,
             config.rules.binarize,
             config.search,
         )
@@ -67,7 +69,10 @@ class Pipeline:
             source.lexicon,
             None,
             None,
-            *source.orthographies,
+            source.orthographies[0],
+            source.orthographies[1],
+            training.memory,
+            training.classes,
         )
         if not config.no_rerank:
             tune, rerank = (
@@ -90,7 +95,7 @@ class Pipeline:
             rerank=not config.no_rerank,
             input=training.input,
             binarize=config.rules.binarize,
-            holds=holdings(training.config, data.training),
+            holds=holdings(training.config, data.training, bool(training.memory)),
             **config.select("src", "trg", "tokenized", "parse", "search", "unknown"),
         )
         editable = {model.WEIGHTS: read_weights, model.MANIFEST: _read_json, model.RERANK_WEIGHTS: _read_json}
@@ -116,6 +121,10 @@ def _write_model(parts: Parts, grammar: Sequence[Path], output: Path, manifest: 
     model.write_model(
         output, manifest, dict(parts._replace(grammar=grammar[0].parent if grammar else None).files())
     )
+    if parts.memory:
+        logger.info(
+            "The model holds its training pairs, as a translation memory: --no-memory leaves them out"
+        )
     if names := [one.name for one in manifest.holds or () if one.kind == "dictionary"]:
         logger.info("The model holds the entries of %s: --no-dictionaries leaves them out", ", ".join(names))
 

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from f2s.experiment.cleaning import KEPT
 from f2s.experiment.corpus import Corpus
 from f2s.experiment.declaring import stage
+from f2s.markup.inline import without_tags
+from f2s.memory.lookup import Memories
+from f2s.memory.store import Store
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests, write_forests
 from f2s.syntax.parser import Parser
 from f2s.syntax.settings import ParseSettings
 from f2s.text.lines import check_parallel, read_lines, split_tokens
-from f2s.translate.source import READING, Piece, SourceFiles, TokenizedSource
+from f2s.translate.source import READING, Piece, RawSource, SourceFiles, TokenizedSource
 from f2s.workers import Workers
 
 
@@ -22,17 +25,22 @@ class DevText(NamedTuple):
     dev: Corpus
     kept: Path
 
-    def pieces(self, source: TokenizedSource) -> list[list[Piece]]:
+    def pieces(self, source: TokenizedSource, memory: Path | None = None) -> list[list[Piece]]:
         flags = (verdict == KEPT for verdict in read_lines(self.kept))
-        return list(map(source.pieces, compress(self.dev.lines(0), flags)))
+        lines = compress(self.dev.lines(0), flags)
+        memories = Memories([], [Store.load(memory)] if memory else [], source.target_tokens)
+        plain = map(without_tags, lines) if isinstance(source, RawSource) else lines
+        return [source.steered(source.pieces(line), line, memories) for line in plain]
 
 
-def parsed_dev(text: DevText | None, forests: Path, source: TokenizedSource) -> list[list[Piece]]:
+def parsed_dev(
+    text: DevText | None, forests: Path, source: TokenizedSource, memory: Path | None
+) -> list[list[Piece]]:
     """Each line's pieces, with their forests. With no text, they are the user's own, one for each line."""
     parses = list(read_forests(forests, "egret"))
     if not text:
         return list(map(source.pieces, parses))
-    lines, rest = text.pieces(source), iter(parses)
+    lines, rest = text.pieces(source, memory), iter(parses)
     check_parallel((forests, len(parses)), ("dev", sum(map(len, lines))))
     return [[replace(piece, forest=next(rest)) for piece in line] for line in lines]
 

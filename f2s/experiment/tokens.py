@@ -13,6 +13,7 @@ from f2s.experiment.cleaning import BY_LENGTH, KEPT, TOO_LONG, Lines, clean, sum
 from f2s.experiment.corpus import Corpus, DataSettings, Use, count_overlap
 from f2s.experiment.declaring import stage
 from f2s.languages import language
+from f2s.markup.inline import without_tags
 from f2s.progress import progress
 from f2s.text.lines import open_output, read_lines, split_tokens, write_lines
 from f2s.text.orthography import Orthography
@@ -156,7 +157,9 @@ def _tokenize(
         if tokenized:
             write_lines(files[side], (" ".join(split_tokens(line)) for line in lines))
         else:
-            write_lines(files[side], Tokenizer(lang, orthographies[side]).stream(lines, workers))
+            write_lines(
+                files[side], Tokenizer(lang, orthographies[side]).stream(map(without_tags, lines), workers)
+            )
     return enormous
 
 

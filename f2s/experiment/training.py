@@ -52,6 +52,10 @@ class Training:
         self.further_links = work / "further-links"
         """A folder of the unsupervised aligner's other alignments."""
         self.lm, self.rules = work / model.LM, work / model.RULES
+        self.classes = work / model.CLASSES if config.lm.classes and self.data.used_for("lm") else None
+        has_pairs = any(corpus.kind == "pairs" for corpus in self.data.used_for("rules"))
+        is_ours = has_pairs and self.input == "text" and not config.given.rules
+        self.memory = work / model.MEMORY if is_ours and not config.no_memory else None
         self.unknown, self.networks = work / model.UNKNOWN, work / model.NETWORKS
 
     def source_files(self, config: Config, lexicon: bool = True) -> SourceFiles:
@@ -139,8 +143,14 @@ class Training:
             yield given.adopt_lm.at(folder, "lm")(own.lm, out(self.lm))
         else:
             dev = files.dev_references[0] if config.data.interpolate and len(files.lm_texts) > 1 else None
-            yield learning.estimate_lm.at(folder, "lm")(files.lm_texts, dev, out(self.lm), config.lm, workers)
+            yield learning.estimate_lm.at(folder, "lm")(
+                files.lm_texts, dev, out(self.lm), config.lm.only("order"), workers
+            )
 
+        if self.classes:
+            yield learning.estimate_class_lm.at(folder, "classes")(
+                files.lm_texts, out(self.classes), config.lm.classes, workers
+            )
         if own.rules:
             yield given.adopt_rules.at(folder, "extract")(own.rules, out(self.rules))
         else:
@@ -152,6 +162,8 @@ class Training:
             yield learning.learn_unknown.at(folder, "unknown")(
                 train, self.links, self.rules, data.used_for("lookup"), out(self.unknown), raw, workers
             )
+        if self.memory:
+            yield learning.remember.at(folder, "memory")(data.used_for("rules"), files.kept, out(self.memory))
         yield self.dev_stage(config, folder, self.forests)
         if not config.no_rerank:
             yield learning.train_networks.at(folder, "neural")(

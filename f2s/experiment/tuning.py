@@ -14,22 +14,23 @@ from f2s.decode.decoder import Decoder
 from f2s.decode.files import read_weights, write_weights
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
-from f2s.decode.weights import GUESS_WEIGHTS, SIZES, standard_weights, word_weights
+from f2s.decode.weights import CLASS_WEIGHTS, GUESS_WEIGHTS, SIZES, standard_weights, word_weights
 from f2s.experiment.declaring import stage
 from f2s.experiment.reading import DevText, parsed_dev
 from f2s.languages import language
+from f2s.memory.lookup import WEIGHT, is_close
 from f2s.neural.settings import DeviceName
 from f2s.progress import progress
 from f2s.rerank.settings import RerankSettings
 from f2s.syntax.settings import Binarisation
 from f2s.text.lines import batched, read_lines, split_tokens
 from f2s.text.orthography import Orthography
-from f2s.translate.source import READING, Piece, SourceFiles
+from f2s.translate.source import READING, Piece, SourceFiles, match_pieces
 from f2s.tune import loop
 from f2s.tune.finish import Finish
 from f2s.tune.loop import TuneResult
 from f2s.tune.mert import normalise
-from f2s.tune.metrics import References
+from f2s.tune.metrics import Bleu, References
 from f2s.tune.settings import TuneSettings
 from f2s.workers import Workers
 
@@ -39,6 +40,8 @@ ENOUGH_WORDS = 1500
 """Weights that are fitted to a shorter reference follow its luck."""
 
 _SHARD = 50
+_NEAR_MATCHES = 0.1
+"""The share of dev that must have a close one, for the training pairs to steer the decoder."""
 
 
 class DevDecoder:
@@ -59,7 +62,7 @@ class DevDecoder:
         if number not in self._graphs:
             pieces = [piece for line in lines for piece in line]
             forests = [piece.forest for piece in pieces if piece.forest]
-            self._graphs[number] = self._decoder.match(forests, [piece.marks for piece in pieces])
+            self._graphs[number] = match_pieces(self._decoder, pieces, forests)
         lists = (one.nbest for one in self._decoder.decode(self._graphs[number], weights, size))
         empty = NBestList.of([[]], self._decoder.features, [[0] * len(self._decoder.features)])
         join = partial(NBestList.followed_by, weights=weights, count=size)
@@ -100,6 +103,8 @@ class DevFiles(NamedTuple):
     source: SourceFiles
     table: Path
     lm: Path
+    memory: Path | None
+    classes: Path | None
     binarize: Binarisation
     search: SearchSettings
 
@@ -110,13 +115,43 @@ class DevFiles(NamedTuple):
             return None
         return Finish(not self.source.tokenized, theirs.capitals, theirs.spaced)
 
+    def decoder(self, search: SearchSettings, weights: Weights) -> Decoder:
+        watcher = self.source.keeper().watched
+        return Decoder(self.table, self.lm, search, self.binarize, watcher, weights, classes=self.classes)
+
     def load(
         self, search: SearchSettings, size: int | None, weights: Weights
     ) -> tuple[Decoder, list[list[Piece]], Sequence[References]]:
         source = self.source.load()
-        decoder = Decoder(self.table, self.lm, search, self.binarize, source.keeper.watched, weights)
+        lines = parsed_dev(self.text, self.forests, source, self.memory if "memory" in weights else None)[
+            :size
+        ]
+        decoder = self.decoder(search, weights)
         texts = [map(split_tokens, read_lines(path)) for path in self.references]
-        return decoder, parsed_dev(self.text, self.forests, source)[:size], [*zip(*texts, strict=True)][:size]
+        return decoder, lines, [*zip(*texts, strict=True)][:size]
+
+
+def _memory_helps(
+    decoder: Decoder,
+    lines: Sequence[Sequence[Piece]],
+    references: Sequence[References],
+    weights: Weights,
+    workers: Workers,
+) -> bool:
+    """Whether enough of dev has a close match in training, and gains by it."""
+    close = [at for at, line in enumerate(lines) if any(is_close(piece.bonuses) for piece in line)]
+    if len(close) < _NEAR_MATCHES * len(lines):
+        return False
+    own, bleu = DevDecoder(decoder, [lines[at] for at in close]), Bleu()
+    outputs = (
+        [nbest.hypothesis(0) for nbest in own.lists(workers, 1, {**weights, "memory": weight})]
+        for weight in (0, WEIGHT)
+    )
+    without, steered = (
+        bleu.score(bleu.corpus_statistics(one, [references[at] for at in close]).sum(axis=0))
+        for one in outputs
+    )
+    return bool(steered > without + 0.3)
 
 
 _DECODING = *READING, "decode", "lm", "rules", "syntax", "tune"
@@ -130,12 +165,16 @@ def tune_weights(
     finish, initial = dev.finish(), dict(standard_weights(dev.binarize))
     initial |= SIZES if finish else {}
     initial |= GUESS_WEIGHTS if dev.source.unknown.guesses else {}
+    initial |= CLASS_WEIGHTS if dev.classes else {}
+    initial |= {"memory": WEIGHT} if dev.memory else {}
     if target:
         size = min(sum(1 for _ in read_lines(dev.references[0])), tune.sentences or sys.maxsize)
         initial |= word_weights(read_lines(target), min(tune.word_features, size // 5))
-    result = tune_decoder(
-        *dev.load(dev.search.narrowed(), tune.sentences, initial), initial, tune, workers, finish
-    )
+    decoder, lines, references = dev.load(search := dev.search.narrowed(), tune.sentences, initial)
+    if "memory" in initial and not _memory_helps(decoder, lines, references, initial, workers):
+        del initial["memory"]
+        decoder = dev.decoder(search, initial)
+    result = tune_decoder(decoder, lines, references, initial, tune, workers, finish)
     write_weights(output, result.weights)
     return result
 

@@ -1,10 +1,11 @@
 """What f2s asks of a language. The defaults suit any, with the CLDR's conventions if it has them."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from f2s.languages import language
 from f2s.meaning.forms import Numerals
 from f2s.meaning.negation import Negation
 from f2s.text.detokenizer import join_spaced, join_unspaced
@@ -42,6 +43,9 @@ class Language:
     def __init__(self, code: str, name: str = "") -> None:
         self.code, self._name = code, name
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return language, (self.code,)
+
     @property
     def name(self) -> str:
         return self._name or (self.locale and self.locale.english_name) or self.code
@@ -74,6 +78,30 @@ class Language:
     def in_usual_case(self, tokens: list[str], lower_words: Container[str], known: Known) -> list[str]:
         """The same for capitals. `lower_words` are the truecaser's."""
         return tokens
+
+    def stems(self, tokens: Sequence[str]) -> list[str]:
+        """What each token shares with its other forms."""
+        lower = [token.lower() for token in tokens]
+        return list(map(self._stem, lower)) if self._stem else lower
+
+    def may_be_form(self, token: str, word: str) -> bool:
+        """Of two that have one stem, in lower case."""
+        return True
+
+    def with_terms_inflected(self, tokens: list[str], terms: Container[str]) -> list[str]:
+        """A translation in which a glossary's terms fit the words after them."""
+        return tokens
+
+    @cached_property
+    def _stem(self) -> Callable[[str], str] | None:
+        import snowballstemmer
+
+        name = self.name.lower().partition(" ")[0]
+        return (
+            lru_cache(1 << 16)(snowballstemmer.stemmer(name).stemWord)
+            if name in snowballstemmer.algorithms()
+            else None
+        )
 
     def romanised(self, word: str) -> str:
         """In Latin letters, if it is not already and has a reading."""

@@ -38,10 +38,15 @@ class Anchors:
 
     def enforced(self, alignments: Iterable[list[Link]]) -> Iterator[list[Link]]:
         for at, links in enumerate(alignments):
-            if sure := self._links.get(at):
-                sources, targets = map(set, zip(*sure, strict=True))
-                links = sorted(sure + [(i, j) for i, j in links if i not in sources and j not in targets])
-            yield links
+            yield with_sure_links(links, self._links.get(at, []))
+
+
+def with_sure_links(links: list[Link], sure: list[Link]) -> list[Link]:
+    """The words that have those keep no others."""
+    if not sure:
+        return links
+    sources, targets = map(set, zip(*sure, strict=True))
+    return sorted(sure + [(i, j) for i, j in links if i not in sources and j not in targets])
 
 
 def _anchor_all(

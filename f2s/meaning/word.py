@@ -75,6 +75,8 @@ class Word:
     quantity: Quantity | None = None
     guesses: Mapping[tuple[str, ...], Sequence[float]] | None = None
     """Target tokens that compete with its rules, each with the values of their features."""
+    inflects: bool = False
+    """Whether the term may take the form that its place asks for."""
 
 
 plain = lru_cache(maxsize=1 << 16)(Word)

@@ -1,5 +1,7 @@
 #include "f2s/native/binding.hpp"
 
+#include <set>
+
 #include "f2s/rules/scoring.hpp"
 #include "f2s/rules/travatar.hpp"
 #include "f2s/syntax/forests/formats.hpp"
@@ -56,6 +58,21 @@ std::vector<bool> flags(const Vocabulary& words, const py::function& test) {
   return flags;
 }
 
+// The back-off rules of these source words: each word, a target word, and how often they were linked.
+auto linked_words(const RuleTable& table, const std::vector<std::string>& words) {
+  std::vector<std::tuple<std::string, std::string, float>> found;
+  const uint32_t any_tag = table.names.labels.find(kAnyTag);
+  if (any_tag == Vocabulary::kMissing) return found;
+  const std::set<std::string_view> wanted(words.begin(), words.end());
+  for (const RuleTable::Arc& arc : table.arcs(Fragment::of(Fragment::kLabel, any_tag))) {
+    if (arc.child.kind() != Fragment::kWord || !wanted.count(table.name(arc.child))) continue;
+    for (auto [rule, end] = table.rules(arc.result); rule < end; ++rule)
+      for (const uint32_t word : table.target(rule, 0))
+        found.emplace_back(table.name(arc.child), table.names.target_words[word], table.counts(rule)[0]);
+  }
+  return found;
+}
+
 }  // namespace
 
 static const Submodule submodule("rules", [](py::module_& module) {
@@ -65,6 +82,15 @@ static const Submodule submodule("rules", [](py::module_& module) {
 
   py::class_<TableBuilder>(module, "TableBuilder")
       .def(py::init())
+      .def(py::init([](const RuleTable& under) {
+             TableBuilder builder;
+             for (const auto part : {&TableNames::labels, &TableNames::source_words,
+                                     &TableNames::target_words, &TableNames::features})
+               for (uint32_t id = 0; id < (under.names.*part).size(); ++id)
+                 (builder.names.*part).add((under.names.*part)[id]);
+             return builder;
+           }),
+           "under"_a)
       .def(
           "read_rule", [](TableBuilder& self, std::string_view line) { read_rule(line, self); }, "line"_a)
       .def("write", &TableBuilder::write, "path"_a, ReleaseGil())
@@ -129,6 +155,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
                (lines += self.names.target_words[id]) += '\n';
              return py::bytes(lines);
            })
+      .def("linked_words", &linked_words, "words"_a)
       .def("translatable_words", &RuleTable::translatable_words)
       .def("__len__", &RuleTable::size);
 });

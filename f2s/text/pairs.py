@@ -4,9 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from f2s.errors import UserError
 from f2s.languages import language
+from f2s.settings import AT_COMMAS, Settings
 from f2s.text.columns import read_cells
 from f2s.text.lines import COMPRESSED, read_lines
 
@@ -15,6 +19,23 @@ Pair = tuple[str, str]
 _BARS = "|||"
 _SAMPLE = 100
 _ROLES = {"source", "src"}, {"target", "trg", "tgt", "translation", "reference"}
+
+
+def _two_columns(columns: tuple[int, ...]) -> tuple[int, ...]:
+    if columns and (len(columns) != 2 or min(columns) < 1 or columns[0] == columns[1]):
+        raise ValueError("expected two different columns, counted from 1, such as 2,3")
+    return columns
+
+
+Columns = Annotated[tuple[int, ...], AT_COMMAS, AfterValidator(_two_columns)]
+
+
+class _Choice(Settings):
+    columns: Columns
+
+
+def parse_columns(text: str | None) -> tuple[int, ...]:
+    return _Choice.from_user({"columns": text or ()}).columns
 
 
 def ending(path: Path) -> str:

@@ -10,7 +10,9 @@ from f2s.errors import UserError
 from f2s.files import scratch_folder
 from f2s.folders import Folder
 from f2s.languages import language
+from f2s.lm import classes
 from f2s.lm.estimate import adopt_lm
+from f2s.memory.store import FILES
 from f2s.rerank import settings as rerank
 from f2s.rules.table import convert_rules
 from f2s.syntax.parser import Parser, grammar_files, grammar_folder
@@ -30,6 +32,8 @@ class Parts(NamedTuple):
     rerank_weights: Path | None = None
     source_orthography: Path | None = None
     target_orthography: Path | None = None
+    memory: Path | None = None
+    classes: Path | None = None
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Under their names in a model. Of a folder it takes only the files that f2s would write there."""
@@ -55,6 +59,8 @@ class Parts(NamedTuple):
             yield f"{model.GRAMMAR}/{path.name}", path
         folders = (
             (model.UNKNOWN, self.unknown, UNKNOWN_WORDS.parts),
+            (model.CLASSES, self.classes, classes.FILES),
+            (model.MEMORY, self.memory, FILES),
             (model.NETWORKS, self.networks, rerank.NETWORK_FILES),
         )
         for name, folder, parts in folders:
@@ -76,7 +82,13 @@ def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None
         raise UserError(f"a model for raw text needs {needed}: give that, or --tokenized")
     else:
         RawSource.load(
-            manifest.src, manifest.trg, manifest.unknown, parts.truecaser, parts.unknown, (), parts[-2:]
+            manifest.src,
+            manifest.trg,
+            manifest.unknown,
+            parts.truecaser,
+            parts.unknown,
+            (),
+            (parts.source_orthography, parts.target_orthography),
         )
     if manifest.input == "text" and manifest.binarize != "spans":
         Parser.load(grammar := parts.grammar or grammar_folder(manifest.src))

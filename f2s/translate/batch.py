@@ -4,6 +4,7 @@ import json
 import queue
 import sys
 import threading
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, nullcontext
@@ -15,8 +16,10 @@ from typing import Literal, NamedTuple
 from f2s.code import digest_of_code
 from f2s.decode.files import nbest_line
 from f2s.decode.settings import NBestFormat
+from f2s.documents.document import Document
 from f2s.files import is_stream
 from f2s.folders import Folder
+from f2s.markup.nodes import Segment
 from f2s.progress import progress
 from f2s.syntax.forests import Forest, read_forests
 from f2s.text.lines import batched, name_of, open_output, read_lines
@@ -60,9 +63,16 @@ class _Record(NamedTuple):
 class Batch:
     """One run over any number of files."""
 
-    def __init__(self, translator: Translator, formats: Formats, sizes: Mapping[Path | None, int]) -> None:
-        """`sizes` come from `Formats.check`."""
+    def __init__(
+        self,
+        translator: Translator,
+        formats: Formats,
+        sizes: Mapping[Path | None, int],
+        documents: Mapping[Path | None, Document] = {},
+    ) -> None:
+        """`sizes` come from `Formats.check`. The inputs that are `documents` have been read already."""
         self._translator, self._formats, self._sizes = translator, formats, sizes
+        self._documents = documents
         self.counts: Counter[str] = Counter()
         """Of lines, unknown words, fallbacks, and the lines that were resumed."""
         self.doubts: list[str] = []
@@ -85,6 +95,10 @@ class Batch:
             lists_file = stack.enter_context(open_output(lists)) if lists else None
             for inputs, output in jobs:
                 place = folder.file(output) if folder and output else nullcontext(output)
+                if inputs[0] in self._documents:
+                    with place as written:
+                        self._documents[inputs[0]].write(written, self._translate_document(inputs[0]))
+                    continue
                 with place as written, open_output(written) as file:
                     for record in chain.from_iterable(self._translate(path, journal) for path in inputs):
                         print(record.line, file=file, flush=not journal)
@@ -100,7 +114,15 @@ class Batch:
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
             for path in translator.model.files
         ]
-        return digest_of_code(), files, translator.glossary, bool(translator.reranker), self._formats
+        return (
+            digest_of_code(),
+            files,
+            translator.glossary,
+            zlib.crc32(translator.memory.text.data),
+            translator.markup,
+            bool(translator.reranker),
+            self._formats,
+        )
 
     def _translate(self, path: Path | None, journal: Journal | None) -> Iterator[_Record]:
         lines, total = self._formats.read(path), self._sizes.get(path)
@@ -112,10 +134,23 @@ class Batch:
             # A network's last digits depend on its batch, and what has arrived depends on timing.
             most = 1 if self._translator.reranker else 8 * BATCH * self._translator.workers.threads
             records = chain.from_iterable(map(self._records, _as_they_come(lines, most)))
+        return self._reported(records, path, total, "line")
+
+    def _translate_document(self, path: Path | None) -> Iterator[str]:
+        sources = [slot.source for slot in self._documents[path].slots]
+        for record in self._reported(self._records(sources), path, len(sources), "segment"):
+            self.counts.update(record.counts, lines=1)
+            yield record.line
+
+    def _reported(
+        self, records: Iterable[_Record], path: Path | None, total: int | None, unit: str
+    ) -> Iterator[_Record]:
         for number, record in enumerate(progress(records, f"Translating {name_of(path)}", total), 1):
             report_removals(number, record.removed, path)
             if record.doubts:
-                self.doubts.append(f"{f'{path}, ' if path else ''}line {number}: {'; '.join(record.doubts)}")
+                self.doubts.append(
+                    f"{f'{path}, ' if path else ''}{unit} {number}: {'; '.join(record.doubts)}"
+                )
             yield record
 
     def _resumed(self, lines: Iterable[Input], journal: Journal) -> Iterator[_Record]:
@@ -134,7 +169,7 @@ class Batch:
             journal.add(map(_text, batch), rows)
             yield from rows
 
-    def _records(self, lines: Iterable[Input]) -> Iterator[_Record]:
+    def _records(self, lines: Iterable[Input | Segment]) -> Iterator[_Record]:
         as_json = self._formats.output == "jsonl"
         ahead, behind = tee(lines)
         translations = self._translator.stream(ahead, nbest=self._formats.nbest, details=as_json)
@@ -145,7 +180,12 @@ class Batch:
                 [(entry.text, entry.score, entry.features) for entry in one.nbest],
                 one.removed,
                 one.doubts,
-                {"unknown": len(one.unknown), "fallbacks": one.fallbacks + is_lost, "lost": is_lost},
+                {
+                    "unknown": len(one.unknown),
+                    "fallbacks": one.fallbacks + is_lost,
+                    "lost": is_lost,
+                    "recalled": one.from_memory,
+                },
             )
 
 

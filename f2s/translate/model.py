@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
+from f2s.decode.decoder import Overlay
 from f2s.decode.files import read_weights
 from f2s.decode.nbest import Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import located
 from f2s.folders import Folder, Kind
 from f2s.languages import Code
+from f2s.memory.store import Store
 from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.syntax.settings import Binarisation, ParseSettings
+from f2s.translate.source import SourceFiles
 from f2s.unknown.settings import UnknownSettings
 
 MANIFEST = "manifest.json"
@@ -23,7 +26,8 @@ GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weig
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
 ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
-_FOLDERS = GRAMMAR, UNKNOWN, NETWORKS
+CLASSES, MEMORY, UPDATES, UPDATED_PAIRS = "classes", "memory", "updates", "updates/pairs"
+_FOLDERS = GRAMMAR, UNKNOWN, NETWORKS, CLASSES, MEMORY, UPDATES, UPDATED_PAIRS
 _PARTS = (
     RULES,
     LM,
@@ -95,18 +99,47 @@ class Model:
             manifest,
         )
 
+    def source_files(self) -> SourceFiles:
+        manifest = self.manifest
+        assert manifest
+        truecaser, unknown, *orthographies = (
+            path if (path := self.path / name).exists() else None
+            for name in (TRUECASER, UNKNOWN, *ORTHOGRAPHIES)
+        )
+        return SourceFiles(
+            manifest.src,
+            manifest.trg,
+            manifest.tokenized,
+            manifest.unknown,
+            truecaser,
+            unknown,
+            orthographies,
+        )
+
+    def store(self, name: str) -> Store | None:
+        """MEMORY or UPDATED_PAIRS."""
+        return Store.load(self.path / name) if any((self.path / name).glob("*.npy")) else None
+
+    @property
+    def overlay(self) -> Overlay | None:
+        return found if (found := overlay_in(self.path)).rules.is_file() else None
+
     @property
     def files(self) -> list[Path]:
         parts = (path for pattern in (MANIFEST, *_PARTS) for path in self.path.glob(pattern))
         return sorted(filter(Path.is_file, {self.path, self.rules, self.lm, *parts}))
 
 
+def overlay_in(folder: Path) -> Overlay:
+    return Overlay(folder / UPDATES / RULES, folder / UPDATES / "ngrams")
+
+
 def write_model(folder: Path, manifest: Manifest, files: Mapping[str, Path]) -> None:
     """Gather files under new names."""
     with Folder(folder, MODEL).writing(folder, fields=manifest.model_dump(mode="json")) as new:
         for name, path in files.items():
-            (new / name).parent.mkdir(exist_ok=True)
-            copy = _link_or_copy if name.startswith((RULES, LM, NETWORKS)) else shutil.copyfile
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            copy = _link_or_copy if name.startswith((RULES, LM, NETWORKS, MEMORY)) else shutil.copyfile
             copy(path, new / name)
 
 

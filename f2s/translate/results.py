@@ -65,6 +65,8 @@ class Translation:
     nbest: list[Hypothesis]
     """All different, and this translation first."""
     details: Details | None
+    from_memory: bool = False
+    """Whether a translation memory gave the text, or a sentence of it. The rest is then the decoder's."""
 
 
 @dataclass(frozen=True)

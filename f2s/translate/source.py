@@ -7,20 +7,23 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from f2s._native.decode import RuleGraph
+from f2s.decode.decoder import Decoder
 from f2s.decode.marks import Marks
 from f2s.errors import UserError
 from f2s.languages import language
 from f2s.meaning.keeper import Keeper
 from f2s.meaning.quantities import join_quantities
 from f2s.meaning.word import Word, plain
-from f2s.syntax.forests import Forest
+from f2s.memory.lookup import Memories
+from f2s.syntax.forests import Brackets, Forest
 from f2s.text.lines import MAX_LINE, batched, split_tokens
 from f2s.text.orthography import Orthography
 from f2s.text.sentences import split_pieces
-from f2s.text.subwords import JOINER
+from f2s.text.subwords import JOINER, joined
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
-from f2s.unknown.glossary import Glossary
+from f2s.unknown.glossary import Glossary, Term
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.words import UnknownWords
 from f2s.workers import Workers
@@ -28,10 +31,10 @@ from f2s.workers import Workers
 MAX_PIECE = 100
 """The most tokens that are translated together."""
 
-READING = "translate", "unknown"
+READING = "memory", "translate", "unknown"
 """The packages whose code this runs, for the keys of stages."""
 
-Terms = Iterable[tuple[str, str]]
+Terms = Iterable[Term]
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ class Piece:
     marks: Marks
     forest: Forest | None = None
     """From the user's own parser."""
+    brackets: Brackets = ()
+    bonuses: str = ""
+    """For the n-grams of its near matches."""
 
     @property
     def tokens(self) -> list[str]:
@@ -69,6 +75,22 @@ class TokenizedSource:
     def words(self, tokens: list[str]) -> list[Word]:
         """All the steps that training takes too."""
         return self._glossary.mark(tokens)
+
+    def target_tokens(self, line: str) -> list[str]:
+        return split_tokens(line)
+
+    def text(self, piece: Piece) -> str:
+        """About as it was typed."""
+        return " ".join(piece.tokens)
+
+    def steered(self, pieces: list[Piece], line: str, memories: Memories) -> list[Piece]:
+        """With the bonuses from their near matches."""
+        if not memories.near:
+            return pieces
+        return [
+            replace(piece, bonuses=memories.bonuses(line if len(pieces) == 1 else self.text(piece)))
+            for piece in pieces
+        ]
 
     def _read(self, line: str) -> list[Word]:
         return self.words(split_tokens(line.rstrip("\r\n").replace("\n", " ")))
@@ -137,6 +159,15 @@ class RawSource(TokenizedSource):
         """From lines of the tokeniser's tokens to lines of those that the parser reads."""
         return chain.from_iterable(workers.map_python(self._prepare_all, batched(lines, 2000)))
 
+    def training_tokens(self, line: str) -> list[str]:
+        return [word.text for word in self._split_words(self.tokenizers[0].tokenize(line))]
+
+    def target_tokens(self, line: str) -> list[str]:
+        return self.tokenizers[1].orthography.split(self.tokenizers[1].tokenize(line))
+
+    def text(self, piece: Piece) -> str:
+        return self.tokenizers[0].detokenize(joined(piece.tokens))
+
     def _prepare_all(self, lines: list[str]) -> list[str]:
         return [" ".join(word.text for word in self._known_words(split_tokens(line))) for line in lines]
 
@@ -144,10 +175,16 @@ class RawSource(TokenizedSource):
         return self._known_words(self.tokenizers[0].tokenize(line))
 
     def _known_words(self, tokens: list[str]) -> list[Word]:
-        words = self.words(tokens)
-        if (orthography := self.tokenizers[0].orthography).subwords:
-            words = [piece for word in words for piece in _in_pieces(word, orthography)]
+        words = self._split_words(tokens)
         return self.unknown.prepare(words, self._split) if self.unknown else words
+
+    def _split_words(self, tokens: list[str]) -> list[Word]:
+        words, orthography = self.words(tokens), self.tokenizers[0].orthography
+        return (
+            [piece for word in words for piece in _in_pieces(word, orthography)]
+            if orthography.subwords
+            else words
+        )
 
     def _cut(self, tokens: list[str]) -> list[list[str]]:
         return split_pieces(tokens, MAX_PIECE)
@@ -168,9 +205,12 @@ class SourceFiles(NamedTuple):
     """The folder for unknown words."""
     orthographies: Sequence[Path | None] = (None, None)
 
+    def keeper(self) -> Keeper:
+        return Keeper(self.src, self.trg, self.unknown.numbers and not self.tokenized, self.unknown.negation)
+
     def load(self, glossary: Terms = ()) -> TokenizedSource:
         if self.tokenized:
-            return TokenizedSource(Keeper(self.src, self.trg, False, self.unknown.negation), glossary)
+            return TokenizedSource(self.keeper(), glossary)
         return RawSource.load(
             self.src, self.trg, self.unknown, self.truecaser, self.lexicon, glossary, self.orthographies
         )
@@ -181,6 +221,15 @@ def _in_pieces(word: Word, orthography: Orthography) -> list[Word]:
     pieces = orthography.split([word.text])
     is_name = word.text[0].isupper() and min(len(piece.lstrip(JOINER)) for piece in pieces) < 3
     return [word] if word.given is not None or word.quantity or is_name else list(map(plain, pieces))
+
+
+def match_pieces(decoder: Decoder, pieces: Sequence[Piece], forests: Sequence[Forest]) -> list[RuleGraph]:
+    return decoder.match(
+        forests,
+        [one.marks for one in pieces],
+        [one.brackets for one in pieces],
+        [one.bonuses for one in pieces],
+    )
 
 
 def fitted(forest: Forest, tokens: Sequence[str]) -> Forest:

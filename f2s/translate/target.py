@@ -45,6 +45,8 @@ class RawTarget(TokenizedTarget):
                 old if old in keep else new
                 for old, new in zip(tokens, recase(tokens, target.capitals), strict=True)
             ]
+        if terms := {word.term for word in words if word.term and word.inflects}:
+            tokens = self._unknown.target.with_terms_inflected(tokens, terms)
         return tokens, removed
 
     def text(self, tokens: list[str]) -> str:

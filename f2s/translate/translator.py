@@ -2,30 +2,45 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import islice, starmap, tee
 from pathlib import Path
 from typing import Self
 
 from f2s.decode.nbest import Ranking
 from f2s.decode.settings import MAX_NBEST
-from f2s.errors import UserError
+from f2s.errors import UserError, located
+from f2s.markup.inline import parse_line
+from f2s.markup.nodes import Segment
+from f2s.markup.runs import Run
 from f2s.meaning.keeper import Keeper
+from f2s.memory.lookup import Memories
+from f2s.memory.store import Pair, Store
 from f2s.neural.settings import DeviceName
+from f2s.rules.table import load_rules
 from f2s.syntax.forests import Forest
-from f2s.text.lines import batched
+from f2s.text.lines import MAX_LINE, batched
 from f2s.translate.engine import Engine, Found
-from f2s.translate.model import NETWORKS, ORTHOGRAPHIES, RERANK_WEIGHTS, TRUECASER, UNKNOWN, Model
+from f2s.translate.lines import Line, Passage
+from f2s.translate.model import (
+    MEMORY,
+    NETWORKS,
+    RERANK_WEIGHTS,
+    UPDATED_PAIRS,
+    Model,
+)
 from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
-from f2s.translate.source import Piece, RawSource, SourceFiles, TokenizedSource
+from f2s.translate.source import Piece, RawSource, Terms, TokenizedSource
 from f2s.translate.target import RawTarget, TokenizedTarget
 from f2s.translate.travatar import open_travatar
 from f2s.unknown.removal import report_removals
 from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)
+
+Input = str | Forest | Segment
 
 BATCH = 32
 """Lines, and pieces, in a shard. It bounds the memory that forests and n-best lists take."""
@@ -39,7 +54,7 @@ class _Chosen:
     candidates: list[Candidate]
     unknown: list[str]
     fallback: bool
-    details: Details | None
+    details: Callable[[], Details]
 
 
 class Translator:
@@ -54,11 +69,25 @@ class Translator:
         rerank: bool = True,
         device: DeviceName = "auto",
         glossary: Mapping[str, str] | None = None,
+        exact_glossary: Mapping[str, str] | None = None,
+        memory: Iterable[Pair] = (),
+        markup: bool = True,
     ) -> None:
-        self.model, self.workers, self.glossary = model, workers, dict(glossary or {})
+        self.model, self.workers, self.markup = model, workers, markup
+        self.glossary = [
+            *((*term, True) for term in (exact_glossary or {}).items()),
+            *((*term, False) for term in (glossary or {}).items()),
+        ]
         manifest = model.manifest
         self._source, self._target = _text_steps(model, self.glossary)
-        self._engine = Engine(model, self._source.keeper.watched)
+        self.memory, updated, trained = Store.of(memory), model.store(UPDATED_PAIRS), model.store(MEMORY)
+        near = self.memory, updated, trained if model.weights.get("memory") else None
+        self._memories = Memories(
+            list(filter(None, (self.memory, updated, trained))),
+            list(filter(None, near)),
+            self._source.target_tokens,
+        )
+        self._engine = Engine(model, self._source.keeper.watched, bool(self._memories.near))
         self.reranker, self._systems, self._features = None, ["decoder"], list(self._engine.decoder.features)
         if rerank and manifest and manifest.rerank:
             from f2s.rerank.reranker import Reranker
@@ -66,7 +95,7 @@ class Translator:
             self.reranker = Reranker.load(
                 model.path / NETWORKS, device, workers.threads, model.path / RERANK_WEIGHTS
             )
-            self.reranker.follow(model.weights)
+            self.reranker.follow(self._engine.weights)
             self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
             self._features += [f"neural_{scorer.name}" for scorer in self.reranker.scorers]
 
@@ -79,15 +108,21 @@ class Translator:
         rerank: bool = True,
         device: DeviceName = "auto",
         glossary: Mapping[str, str] | None = None,
+        exact_glossary: Mapping[str, str] | None = None,
+        memory: Iterable[Pair] = (),
+        markup: bool = True,
     ) -> Self:
         """Open a model's folder, or a travatar.ini.
 
         `device` is where the reranker runs, if the model has one: auto, cpu or cuda. `glossary` maps source
-        terms to the text that must stand for them.
+        terms to the text that must stand for them, in any of their forms. `memory` is known pairs, of
+        which the latest wins. Without `markup`, tags and the like are taken for words.
         """
-        return cls(open_model(Path(path)), Workers(threads), rerank, device, glossary)
+        return cls(
+            open_model(Path(path)), Workers(threads), rerank, device, glossary, exact_glossary, memory, markup
+        )
 
-    def translate(self, lines: Iterable[str | Forest]) -> list[str]:
+    def translate(self, lines: Iterable[Input]) -> list[str]:
         """A translation for each line, and an empty one for an empty line. It logs doubts and removals."""
         texts = []
         for number, translation in enumerate(self.stream(lines), 1):
@@ -98,33 +133,52 @@ class Translator:
         return texts
 
     def stream(
-        self, lines: Iterable[str | Forest], *, nbest: int = 1, details: bool = False
+        self, lines: Iterable[Input], *, nbest: int = 1, details: bool = False
     ) -> Iterator[Translation]:
         """Like `translate`, but with more than the text, and holding only a few lines at a time."""
         if isinstance(lines, str):
             raise TypeError("expected lines, such as a list of strings, but got one string")
         if not 1 <= nbest <= MAX_NBEST:
             raise UserError(f"an n-best list has from 1 to {MAX_NBEST:,} translations, not {nbest:,}")
-        ahead, behind = tee(map(self._read, lines))
+        ahead, behind = tee(starmap(self._read, enumerate(lines, 1)))
         shards = (
-            shard for batch in batched(ahead, BATCH) for shard in batched(chain.from_iterable(batch), BATCH)
+            shard
+            for batch in batched(ahead, BATCH)
+            for shard in batched(
+                (piece for line in batch for passage in line.passages for piece in passage.pieces), BATCH
+            )
         )
         size = nbest + 1  # One may be empty.
         if self.reranker:
             size = max(self.reranker.nbest, nbest + self.reranker.shortlist if nbest > 1 else 1)
         found = self.workers.map(partial(self._engine.run, size), shards)
-        chosen = (one for shard in found for one in self._choose(shard, nbest, details))
-        for pieces in behind:
-            yield self._join(pieces, list(islice(chosen, len(pieces))), nbest, details)
+        chosen = (one for shard in found for one in self._choose(shard, nbest))
+        for line in behind:
+            parts, sizes = [], []
+            for passage in line.passages:
+                own = list(islice(chosen, len(passage.pieces)))
+                explained = [one.details() for one in own] if details or passage.needs_details else None
+                parts.append(self._join(passage.pieces, own, nbest, explained))
+                sizes.append([len(one.target) for one in explained or ()])
+            yield line.translation(parts or [self._join([], [], nbest, [])], sizes, nbest, details)
 
-    def _read(self, line: str | Forest) -> list[Piece]:
-        if isinstance(line, Forest) and self.glossary:
-            raise UserError("a glossary works on text, and not on trees or forests")
-        if not isinstance(line, Forest) and self.model.input != "text":
+    def _read(self, number: int, line: Input) -> Line:
+        if isinstance(line, Forest):
+            if self.glossary or self.memory:
+                raise UserError("a glossary or a memory works on text, and not on trees or forests")
+            return Line([run := Run(str, "")], [Passage(run, self._source.pieces(line), {}, [])])
+        if self.model.input != "text":
             raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
-        return self._source.pieces(line)
+        if isinstance(line, str):
+            text = line.rstrip("\r\n").replace("\n", " ").lstrip("\ufeff")
+            has_markup = (
+                self.markup and isinstance(self._source, RawSource) and len(text) <= MAX_LINE and text.strip()
+            )
+            with located(f"line {number}"):
+                line = parse_line(text) if has_markup else Segment([text], typed=text)
+        return Line.read(line, self._source, self._memories)
 
-    def _choose(self, shard: Sequence[Found], count: int, details: bool) -> Iterator[_Chosen]:
+    def _choose(self, shard: Sequence[Found], count: int) -> Iterator[_Chosen]:
         lists = [found.decoded.nbest for found in shard]
         if self.reranker:
             sources = [found.piece.tokens for found in shard]
@@ -150,7 +204,7 @@ class Translator:
                 candidates,
                 self._unknown(found),
                 found.forest.fallback and self.model.binarize != "spans",
-                self._details(found, int(final.ranks[0])) if details else None,
+                partial(self._details, found, int(final.ranks[0])),
             )
 
     def _unknown(self, found: Found) -> list[str]:
@@ -167,7 +221,9 @@ class Translator:
         links = sorted(link for rule in rules for link in rule.links)
         return Details(found.piece.tokens, found.decoded.nbest.hypothesis(rank), links, rules)
 
-    def _join(self, pieces: list[Piece], chosen: list[_Chosen], count: int, details: bool) -> Translation:
+    def _join(
+        self, pieces: list[Piece], chosen: list[_Chosen], count: int, details: list[Details] | None
+    ) -> Translation:
         words = [word for piece in pieces for word in piece.words]
         unknown = [word for one in chosen for word in one.unknown]
         finish = partial(self._target.finish, words=words, unknown=unknown)
@@ -195,24 +251,20 @@ class Translator:
             sum(one.fallback for one in chosen),
             choices | {last: text},
             list(nbest.values()),
-            Details.join(one.details for one in chosen if one.details) if details else None,
+            Details.join(details) if details is not None else None,
         )
 
 
-def _text_steps(model: Model, glossary: Mapping[str, str]) -> tuple[TokenizedSource, TokenizedTarget]:
-    if not (manifest := model.manifest):
-        return TokenizedSource(Keeper(), glossary.items()), TokenizedTarget()
-    truecaser, unknown, *orthographies = (
-        path if (path := model.path / name).exists() else None
-        for name in (TRUECASER, UNKNOWN, *ORTHOGRAPHIES)
-    )
-    files = SourceFiles(
-        manifest.src, manifest.trg, manifest.tokenized, manifest.unknown, truecaser, unknown, orthographies
-    )
-    source = files.load(glossary.items())
-    if isinstance(source, RawSource) and source.unknown:
-        return source, RawTarget(source.unknown, source.tokenizers)
-    return source, TokenizedTarget()
+def _text_steps(model: Model, glossary: Terms) -> tuple[TokenizedSource, TokenizedTarget]:
+    source = model.source_files().load(glossary) if model.manifest else TokenizedSource(Keeper(), glossary)
+    if not isinstance(source, RawSource) or not source.unknown:
+        return source, TokenizedTarget()
+    if model.overlay:
+        counts = source.unknown.lexicon.counts
+        counts.update(
+            {word: counts.get(word) or 1 for word in load_rules(model.overlay.rules).translatable_words()}
+        )
+    return source, RawTarget(source.unknown, source.tokenizers)
 
 
 def open_model(path: Path) -> Model:

@@ -49,7 +49,7 @@ def test_a_full_disk_leaves_the_old_model_and_the_run_goes_on_later(
         command(*options, "--stage", stage, "--again"),
         capture_output=True,
         text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
     )
     assert result.returncode == 1 and result.stderr.endswith(f"f2s: {out / name}: File too large\n")
     assert_same_model(out, experiment)

@@ -101,7 +101,9 @@ def test_several_references_and_named_test_sets(run, tmp_path):
     assert scores["two"]["signature"].startswith("nrefs:2")
     assert max(step["score"] for step in results["stages"]["tune"]["history"]) == pytest.approx(100)
     assert (tmp_path / "out/test-two.en").read_bytes() == (tmp_path / "right.en").read_bytes()
-    with pytest.raises(UserError, match=r"unknown setting tests\.a\.refs: expected one of pairs, references"):
+    with pytest.raises(
+        UserError, match=r"unknown setting tests\.a\.refs: expected one of pairs, columns, references"
+    ):
         run(USUAL + '[tests.a]\npairs = "dev"\nrefs = []')
 
 

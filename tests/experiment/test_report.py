@@ -31,7 +31,7 @@ document.body.textContent = JSON.stringify(found);
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_page_searches_and_draws_derivations_in_a_browser(experiment, tmp_path):
     out = shutil.copytree(experiment, tmp_path / "out")
-    write_lines(tmp_path / "test.ja", ["彼は寺を見た。", "母は鯨を見た。", f"山 {SCRIPT}", ""])
+    write_lines(tmp_path / "test.ja", ["彼は寺を見た。", "母は鯨を見た。", f"山 {SCRIPT} <script>", ""])
     write_lines(tmp_path / "test.en", ["He saw the temple.", "My mother saw the whale.", SCRIPT, ""])
     run_experiment(load_config(out, {"test": tmp_path / "test"}))
     (tmp_path / "probed.html").write_text(
@@ -55,4 +55,4 @@ def test_the_page_searches_and_draws_derivations_in_a_browser(experiment, tmp_pa
         rules = json.loads(line)["details"]["derivation"]
         drawn = [(texts[at - 1], texts[at + 1]) for at, text in enumerate(texts) if text == "→"]
         assert sorted(drawn) == sorted((rule["source"], rule["target"] or "(nothing)") for rule in rules)
-    assert any("</script>" in text for text in found["texts"][2])
+    assert any("<script>" in text for text in found["texts"][2])

@@ -89,7 +89,7 @@ def test_each_stage_runs_only_code_that_its_key_covers(toy, tmp_path, monkeypatc
     monkeypatch.setattr(stages.Runner, "run", traced)
     options = {"src": "ja", "trg": "en", "train": toy / "train", "dev": toy / "test", "out": tmp_path}
     run_experiment(load_config(None, options, [*SMALL, "aligner=supervised"]))
-    names = "tokenize parse parse-target align lm extract unknown forests neural tune rerank model"
+    names = "tokenize parse parse-target align lm extract unknown memory forests neural tune rerank model"
     assert seen == {name: set() for name in names.split()}
 
 
@@ -194,7 +194,7 @@ def test_an_experiment_of_the_first_release_goes_on(train, tmp_path):
         train(edited)
 
     report = (out / "compare/report.html").read_bytes()
-    assert set(train(out).values()) == {"f2s has changed"} and train(out) == {}
+    assert set(train(out).values()) == {"f2s has changed", ""} and train(out) == {}
     assert not (out / "f2s-kept").exists()
     compare(out, "bleu")
     assert {path.name for path in out.glob("f2s-kept/**/*.*")} <= {"report.html", "results.json"}

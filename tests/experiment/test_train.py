@@ -175,7 +175,7 @@ def test_until_stops_after_a_stage(toy, tmp_path):
         (["lm.order=many"], {}, "bad value 'many' for lm.order"),
         (["lm.order"], {}, "expected --set SECTION.KEY=VALUE"),
         (["tune.metric=blue"], {}, "tune.metric.*bleu, ribes"),
-        ([], {"src": "jp"}, "unknown language 'jp': expected one of en, ja, zh"),
+        ([], {"src": "j/p"}, "'j/p' is not a language code"),
         ([], {"src": "en"}, "both en"),
         ([], {"dev": "nowhere"}, r"there is no nowhere\.ja"),
         ([], {"grammar": "nowhere"}, "not a grammar"),

@@ -8,7 +8,7 @@ from f2s.unknown.glossary import Glossary, restore_terms
 def marked(line, terms, src, known=None):
     tokens = Tokenizer(src).tokenize(line)
     glossary = Glossary(
-        [(term, f"<{at}>") for at, term in enumerate(terms)],
+        [(term, f"<{at}>", False) for at, term in enumerate(terms)],
         (Tokenizer(src), Tokenizer("ja" if src == "en" else "en")),
     )
     return " ".join(
@@ -22,6 +22,10 @@ def marked(line, terms, src, known=None):
         ("en", "Machine learning is a machine.", ["machine", "machine learning"], "<1> is a <0> ."),
         ("en", "An apple from Apple's pineapple", ["Apple"], "An apple from <0> 's pineapple"),
         ("en", "Acme Inc. sends e-mail", ["Acme Inc.", "e-mail"], "<0> sends <1>"),
+        ("en", "Files copied, logging in", ["file", "copy", "log in"], "<0> <1> , <2>"),
+        ("en", "news of the university", ["new", "universe"], "news of the university"),
+        ("es", "las casas blancas", ["casa blanca"], "las <0>"),
+        ("ja", "窓を開いた", ["開く"], "窓 を <0> た"),
         ("en", "a b c", ["b c", "a b"], "<1> c"),
         ("en", "call f(x, y) in C++", ["C++", "y)"], "call f(x,\xa0y) in <0>"),
         ("ja", "機械翻訳と機械", ["機械翻訳"], "<0> と 機械"),
@@ -39,8 +43,16 @@ def test_a_term_may_be_part_of_an_unknown_word_unless_it_is_one_character():
     assert marked("ゾルゲルプロセッサの寺院", ["ゾルゲル", "寺"], "ja", known=()) == "<0> プロセッサ の 寺院"
 
 
+def test_an_exact_term_has_no_other_form():
+    glossary = Glossary([("file", "x", True)], (Tokenizer("en"), Tokenizer("ja")))
+    assert [(word.term, word.inflects) for word in glossary.mark(["files", "file"])] == [
+        (None, False),
+        ("x", False),
+    ]
+
+
 def test_tokenised_text_is_matched_as_it_is():
-    glossary = Glossary([("機械翻訳", "M-T x"), ("ｺｺ", "here")])
+    glossary = Glossary([("機械翻訳", "M-T x", False), ("ｺｺ", "here", False)])
     assert glossary.mark(["機械", "翻訳", "ココ"]) == [Word("機械翻訳", ["M-T", "x"], "M-T x"), Word("ココ")]
 
 

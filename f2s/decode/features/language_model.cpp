@@ -12,11 +12,18 @@ constexpr int64_t kRun = -1, kEnd = -2;
 
 class LanguageModel : public Feature {
  public:
-  LanguageModel(const RuleTable& table, const std::string& path) : lm_(LmScorer::load(path)) {
-    names = {"lm", "lmunk"};
+  // With `classes`, which are lines as lm/classes.py writes them, it is a model of those.
+  LanguageModel(const RuleTable& table, const std::string& path, std::string_view classes = {})
+      : lm_(LmScorer::load(path)) {
+    names = classes.empty() ? Words{"lm", "lmunk"} : Words{"classlm"};
     state_size = sizeof(LmState);
+    for (size_t end; (end = classes.find('\n')) != classes.npos; classes.remove_prefix(end + 1)) {
+      const auto fields = split_tokens(classes.substr(0, end));
+      if (!fields.empty() && members_.add(fields.size() > 1 ? fields[1] : "") == classes_.size())
+        classes_.push_back(lm_->index(fields[0]));
+    }
     const Vocabulary& words = table.names.target_words;
-    for (uint32_t word = 0; word < words.size(); ++word) numbers_.push_back(lm_->index(words[word]));
+    for (uint32_t word = 0; word < words.size(); ++word) numbers_.push_back(index(words[word]));
   }
 
   void on_use(const Use& use, Tally& tally, Notes& notes) const override {
@@ -31,7 +38,7 @@ class LanguageModel : public Feature {
         continue;
       }
       for (words.clear(); at != use.symbols.end() && !target::is_variable(*at); ++at)
-        words.push_back(use.kind == Use::kCopy ? lm_->index(use.word(*at)) : numbers_[*at]);
+        words.push_back(use.kind == Use::kCopy ? index(use.word(*at)) : numbers_[*at]);
       LmState run{};
       score += lm_->score(words, run);
       unknown += std::count(words.begin(), words.end(), LmScorer::kUnknown);
@@ -39,7 +46,8 @@ class LanguageModel : public Feature {
     }
     if (is_whole) write_run(lm_->end_state);
     notes.write(kEnd);
-    tally.add(0, score), tally.add(1, unknown);
+    tally.add(0, score);
+    if (names.size() > 1) tally.add(1, unknown);
   }
 
   float join(const char*& notes, const States& states) const override {
@@ -50,14 +58,31 @@ class LanguageModel : public Feature {
     return lm_->join({runs, count}, states.result<LmState>());
   }
 
-  uint64_t hash(const char* state) const override { return hash_value(*reinterpret_cast<const LmState*>(state)); }
+  uint64_t hash(const char* state) const override {
+    return hash_value(*reinterpret_cast<const LmState*>(state));
+  }
 
  private:
+  uint32_t index(std::string_view word) const {
+    if (classes_.empty()) return lm_->index(word);
+    const uint32_t member = members_.find(word);
+    return classes_[member == Vocabulary::kMissing ? 0 : member];
+  }
+
   std::unique_ptr<LmScorer> lm_;
+  Vocabulary members_;
+  std::vector<uint32_t> classes_;  // Of each member.
   std::vector<uint32_t> numbers_;  // For each of the table's target words.
 };
 
-const FeatureType type("lm", [](const RuleTable& table, const std::string& path) -> Feature* { return new LanguageModel(table, path); });
+const FeatureType type("lm", [](const RuleTable& table, const std::string& path) -> Feature* {
+  return new LanguageModel(table, path);
+});
+// The argument is the file, a NUL, and the classes.
+const FeatureType of_classes("classlm", [](const RuleTable& table, const std::string& argument) -> Feature* {
+  return new LanguageModel(table, argument.c_str(),
+                           std::string_view(argument).substr(argument.find('\0') + 1));
+});
 
 }  // namespace
 }  // namespace f2s

@@ -32,6 +32,15 @@ class English(Language):
     def scoring_tokeniser(self, references: Sequence[str]) -> str:
         return "13a"
 
+    def may_be_form(self, token: str, word: str) -> bool:
+        """The stemmer also joins words that are only related, such as universe and university."""
+        bases = word, word + word[-1], word.removesuffix("e"), word[:-1] + "i" * word.endswith("y")
+        return token in (
+            word,
+            f"{word}s",
+            *(base + ending for base in bases for ending in ("es", "ed", "ing")),
+        )
+
     def respelt(self, tokens: list[str], known: Known) -> list[str]:
         return list(uncontracted(tokens)) if any(token[0] == "'" for token in tokens) else tokens
 

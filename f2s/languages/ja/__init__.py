@@ -1,6 +1,6 @@
 """Japanese."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ import regex
 from f2s.languages.base import Language, Texts
 from f2s.languages.cjk import Cjk
 from f2s.languages.cjk.pieces import cut_pieces
+from f2s.languages.ja.conjugation import conjugated, dictionary_forms
 from f2s.languages.ja.furigana import without_readings
 from f2s.languages.ja.negation import NEGATION
 from f2s.languages.ja.romanise import romanise
@@ -33,6 +34,12 @@ class Japanese(Cjk):
 
     def without_readings(self, text: str) -> str:
         return without_readings(super().without_readings(text))
+
+    def stems(self, tokens: Sequence[str]) -> list[str]:
+        return dictionary_forms(tokens)
+
+    def with_terms_inflected(self, tokens: list[str], terms: Container[str]) -> list[str]:
+        return conjugated(tokens, terms)
 
     def romanised(self, word: str) -> str:
         return romanise(word)

@@ -1,6 +1,6 @@
 """Files of Penn trees and of Egret forests."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Literal
@@ -9,9 +9,12 @@ from f2s._native.forest import Forest
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, open_output, read_lines, split_tokens
 
-__all__ = ["Forest", "ForestFormat", "paired_with_lines", "read_forests", "write_forests"]
+__all__ = ["Brackets", "Forest", "ForestFormat", "paired_with_lines", "read_forests", "write_forests"]
 
 ForestFormat = Literal["penn", "egret"]
+
+Brackets = Sequence[tuple[int, int]]
+"""Spans of words that must stay together. Each one's end is excluded."""
 
 MAX_EDGES = 500_000
 

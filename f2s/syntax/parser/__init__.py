@@ -8,7 +8,7 @@ from typing import Self
 
 from f2s._native import parser as native
 from f2s.errors import UserError, located
-from f2s.syntax.forests import Forest
+from f2s.syntax.forests import Brackets, Forest
 from f2s.syntax.parser.egret import egret_files, is_egret_grammar, load_egret_grammar
 from f2s.syntax.parser.grammar import GRAMMAR_FILE, Grammar, load_grammar
 from f2s.syntax.settings import ParseSettings, shipped_grammar
@@ -76,14 +76,23 @@ class Parser:
             workers.map(partial(self.parse, forests=forests), batched(sentences, _SHARD))
         )
 
-    def parse(self, sentences: Sequence[Sequence[str]], *, forests: bool = False) -> list[Forest]:
-        """The best tree of each sentence or, with `forests`, a right-binarised forest of its best trees."""
+    def parse(
+        self, sentences: Sequence[Sequence[str]], *, forests: bool = False, brackets: Sequence[Brackets] = ()
+    ) -> list[Forest]:
+        """The best tree of each sentence or, with `forests`, a right-binarised forest of its best trees.
+
+        `brackets` are each sentence's spans that should be constituents.
+        """
         settings = self.settings
         pieces = [list(_pieces(words, settings.max_words)) for words in sentences]
         parses = self._native.parse(
             [
-                (words, [self._mixture(word, i == 0) for i, word in enumerate(words)])
-                for sentence in pieces
+                (
+                    words,
+                    [self._mixture(word, i == 0) for i, word in enumerate(words)],
+                    spans if len(sentence) == 1 else (),
+                )
+                for sentence, spans in zip(pieces, brackets or [()] * len(pieces), strict=True)
                 for words in sentence
             ],
             settings.first_threshold,

@@ -36,6 +36,8 @@ F2S_INLINE void Chart::store_inside(const Block& block) {
   Lanes sum{}, scale{};
   for (const int symbol : used_.symbols(block.width)) sum += scores[symbol];
   int* const exponents = exponents_at(block.width, block.start);
+  for (int lane = 0; !brackets_.empty() && lane < L; ++lane)
+    if (crosses(brackets_, block.start + lane, block.start + lane + block.width)) sum[lane] = 0;
   for (int lane = 0; lane < L; ++lane) {
     const bool is_zero = !(sum[lane] > kTiny);
     scale[lane] = is_zero ? 0 : power_of_two(-exponent_of(sum[lane]));
@@ -177,7 +179,8 @@ F2S_INLINE void Chart::run_outside() {
   }
 }
 
-bool Chart::fill(const std::vector<float>& word_scores) {
+bool Chart::fill(const std::vector<float>& word_scores, const Brackets& brackets) {
+  brackets_ = brackets;
   const int symbols = grammar_.symbols, root = symbols - 1;
   length_ = word_scores.size() / symbols;
   if (length_ > 1 && !grammar_.is_wide[root]) return false;

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "f2s/syntax/forests/brackets.hpp"
 #include "f2s/syntax/parser/coarse.hpp"
 #include "f2s/syntax/parser/hypergraph.hpp"
 
@@ -16,8 +17,9 @@ class Chart {
  public:
   explicit Chart(const CoarseGrammar& grammar) : grammar_(grammar) {}
 
-  // Takes each word's score for each symbol, word by word. Returns whether the sentence has a parse.
-  bool fill(const std::vector<float>& word_scores);
+  // Takes each word's score for each symbol, word by word. Returns whether the sentence has a parse in
+  // which no constituent crosses the brackets.
+  bool fill(const std::vector<float>& word_scores, const Brackets& brackets);
 
   // Lists the edges whose posteriors reach `threshold`. Fails if they hold no parse, or are too many.
   // A lexical edge names its score by its index in `word_scores`.
@@ -25,6 +27,7 @@ class Chart {
 
  private:
   static constexpr int kMaxLanes = 16;
+  Brackets brackets_;
   using PairGroup = SentenceGrammar::PairGroup;
 
   // The spans of one width from `start` on, one in each lane.

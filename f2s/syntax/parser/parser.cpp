@@ -52,14 +52,14 @@ class Parser::Worker {
       for (const auto& [key, weight] : sentence.mixtures[word])
         for (size_t entry = grammar_.first_entry[key]; int(entry) < grammar_.first_entry[key + 1]; ++entry)
           scores_[word * symbols + grammar_.entry_tags[entry]] += weight * level.lexicon[entry * level.width];
-    if (!chart_.fill(scores_)) {
+    if (!chart_.fill(scores_, sentence.brackets)) {
       for (size_t word = 0; word < length; ++word) {
         float* const scores = &scores_[word * symbols];
         const float best = *std::max_element(scores, scores + symbols);
         floors_[word] = best > 0 ? kAnyTag * best : 1;
         for (const int tag : parser_.tags_) scores[tag] += floors_[word];
       }
-      if (!chart_.fill(scores_)) return false;
+      if (!chart_.fill(scores_, sentence.brackets) && !chart_.fill(scores_, {})) return false;
     }
     float threshold = options_.first_threshold;
     for (int attempt = 0; attempt <= kRetries; ++attempt, threshold *= kLoosening)

@@ -15,6 +15,7 @@ struct Sentence {
   std::vector<std::string> words;
   // For each word, keys of the lexicon and their weights. Its scores are that mixture of their entries.
   std::vector<std::vector<std::pair<int, float>>> mixtures;
+  Brackets brackets;  // They are kept if any parse keeps them.
 };
 
 struct ParseOptions {

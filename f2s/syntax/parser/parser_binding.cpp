@@ -73,12 +73,13 @@ const Submodule submodule("parser", [](py::module_& module) {
           "labels"_a, "rules"_a, "first_entry"_a, "entry_tags"_a, "levels"_a, "judges"_a)
       .def(
           "parse",
-          [](const Parser& parser, std::vector<std::pair<std::vector<std::string>, Mixtures>> input,
+          [](const Parser& parser,
+             std::vector<std::tuple<std::vector<std::string>, Mixtures, Brackets>> input,
              float first_threshold, float threshold, float edges_per_word,
              const std::vector<bool>& is_hidden) {
             std::vector<Sentence> sentences;
-            for (auto& [words, mixtures] : input)
-              sentences.push_back({std::move(words), std::move(mixtures)});
+            for (auto& [words, mixtures, brackets] : input)
+              sentences.push_back({std::move(words), std::move(mixtures), std::move(brackets)});
             return parser.parse(
                 sentences,
                 {first_threshold, threshold, edges_per_word, {is_hidden.begin(), is_hidden.end()}});

@@ -1,0 +1,1 @@
+"""Inline markup: finding it, and putting it back around a translation."""

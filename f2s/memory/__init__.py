@@ -1,0 +1,1 @@
+"""Translation memories, and updating a model with new pairs."""
