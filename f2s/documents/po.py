@@ -19,6 +19,8 @@ _OTHER = re.compile(r"^(?![ \t\r\ufeff]*+(?:#|$))", re.MULTILINE)
 def read(source: Source, languages: tuple[str, str]) -> Document:
     text, slots, edits = source.decoded(), [], []
     encoding = source.encoding
+    if "\r" in text and "\n" not in text:
+        raise UserError(f"{source.name}, line 1: it ends in a carriage return alone: save it with LF or CRLF")
     for line, fields in _entries(text, source.name):
         values = {name: _value(match[2]) for name, match in fields.items()}
         forms = [name for name in fields if name.startswith("msgstr")]

@@ -57,6 +57,8 @@ def _with_numbers(new: list[str], old: list[str], target: str) -> str | None:
     if len(new) != len(old) or [changes[was] for was in old] != new:
         return None
     outside = TAG.sub(lambda match: " " * len(match[0]), target) if "</" in target else target
+    if new != old and not changes.keys() >= set(NUMBER.findall(outside)):
+        return None  # Another number may follow from one that has changed, as a year does from an era's.
     found = [match for match in NUMBER.finditer(outside) if changes.get(match[0], match[0]) != match[0]]
     if Counter(match[0] for match in found) != Counter(was for was in old if changes[was] != was):
         return None

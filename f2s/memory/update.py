@@ -12,9 +12,11 @@ from f2s.languages import check_script
 from f2s.memory.overlay import build_overlay
 from f2s.memory.store import Pair, Store
 from f2s.translate.model import (
+    LM,
     MANIFEST,
     MEMORY,
     MODEL,
+    RULES,
     UPDATED_PAIRS,
     UPDATES,
     Holding,
@@ -27,6 +29,9 @@ from f2s.workers import Workers
 logger = logging.getLogger(__name__)
 
 MAX_PAIRS = 100_000
+
+_UNNAMED = Holding(name="unknown", kind="pairs", held_in=(LM, RULES))
+"""What a model that does not say was trained on."""
 
 
 def update(
@@ -75,7 +80,7 @@ def update_model(old: Model, pairs: Iterable[Pair], out: Path, memory: bool, wor
     files = {name: path for name, path in files.items() if name.partition("/")[0] not in dropped}
     holds = [
         one.model_copy(update={"held_in": tuple(part for part in one.held_in if part not in dropped)})
-        for one in manifest.holds or ()
+        for one in ([_UNNAMED] if manifest.holds is None else manifest.holds)
     ]
     holds += [Holding(name=UPDATES, kind="pairs", size=len(latest), held_in=(UPDATES,))] if latest else []
     with scratch_folder(out.resolve()) as scratch:

@@ -28,7 +28,9 @@ def read_dictionary(path: Path, src: str, trg: str, encoding: str = "utf-8") -> 
     check_language(src)
     check_language(trg)
     lines = list(read_lines(path, encoding))
-    entries = read_entries(lines, path, src, trg) or _read_table(lines, path, src, trg)
+    entries = read_entries(lines, path, language(src).code, language(trg).code) or _read_table(
+        lines, path, src, trg
+    )
     translations: dict[str, list[Entry]] = {}
     for entry in entries:
         translations.setdefault(entry[1], []).append(entry)

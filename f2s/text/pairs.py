@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from f2s.text.lines import COMPRESSED, read_lines
 Pair = tuple[str, str]
 
 _BARS = "|||"
-_SAMPLE = 100
+_HEAD, _SAMPLE = 10, 100
 _ROLES = {"source", "src"}, {"target", "trg", "tgt", "translation", "reference"}
 
 
@@ -57,21 +57,20 @@ def read_pairs(
         yield from read_tmx(path, languages)
         return
     read, separator = partial(read_lines, path, encoding), _separator(path, encoding)
-    rows = (
+    rows: Iterator[list[str]] = (
         read_cells(read)
         if separator == "\t"
         else ([cell.strip() for cell in line.split(_BARS)] if line.strip() else [] for line in read())
     )
-    places, width, blanks = [column - 1 for column in columns], 0, 0
-    for number, cells in enumerate(rows, 1):
+    head = list(islice(rows, _HEAD))
+    # What stands alone above a header is a title.
+    first = next((at for at, cells in enumerate(head) if sum(map(bool, cells)) > 1), 0)
+    named = _named_columns(head[first], languages) if head else []
+    places, width, blanks = [column - 1 for column in columns] or named, len(head[first]) if head else 0, 0
+    for number, cells in islice(enumerate(chain(head, rows), 1), first + 1 if named else 0, None):
         if not any(cells):
             blanks += 1  # Those at the end do not count.
             continue
-        if not width:
-            width = len(cells)
-            if named := _named_columns(cells, languages):
-                places, blanks = places or named, 0
-                continue
         used = max((at for at, cell in enumerate(cells, 1) if cell), default=0)
         if len(cells) <= max(places or [1]) or used > (width if places else 2):
             raise UserError(f"{path}, line {number}: {_fault(len(cells), places, width)}")

@@ -35,7 +35,8 @@ class UnknownWords:
         lexicon: Lexicon,
         transliterator: Transliterator | None = None,
     ) -> None:
-        self.src, self.trg, self.settings, self.lexicon = src, trg, settings, lexicon
+        self.src, self.trg = language(src).code, language(trg).code
+        self.settings, self.lexicon = settings, lexicon
         self.source, self.target, self.transliterator = language(src), language(trg), transliterator
         self.total = sum(lexicon.counts.values())
         self._treatment = self.source.unknown_words(self.target)

@@ -73,6 +73,7 @@ def test_documents_and_wmts_test_sets(f2s, experiment, tmp_path):
         ('See <a id="7">it</a>', 'See <a id="5">it</a>', '<a id="5">それ</a>', '<a id="7">それ</a>'),
         ("See it", "See <b>it</b>", "<b>それ</b>", "それ"),
         ("5月", "4月", "April", None),
+        ("昭和7年", "昭和5年", "1930 (Showa 5)", None),
         ("5万", "3万", "30,000", None),
         ("3個", "1個", "1 file", None),
         ("第3", "第2", "2nd", None),

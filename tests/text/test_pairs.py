@@ -19,7 +19,7 @@ TMX = """<?xml version="1.0"?><tmx version="1.4"><header/><body>
         ("a.tsv", 'Dijo "sí"\ta & b\n"Hola"\t<b>c</b>\n\n', ()),
         ("a.tsv", '\ufeff"Dijo ""sí"""\ta & b\t\r\n"""Hola"""\t<b>c</b>\t', ()),
         ("a.tsv", 'x\tDijo "sí"\ta & b\ny\t"Hola"\t<b>c</b>', (2, 3)),
-        ("a.tsv", 'id\tGN\tSpanish\n1\ta & b\tDijo "sí"\n2\t<b>c</b>\t"Hola"', ()),
+        ("a.tsv", 'Title\t\t\n\nid\tGN\tSpanish\n1\ta & b\tDijo "sí"\n2\t<b>c</b>\t"Hola"', ()),
         ("a.txt.gz", 'Dijo "sí" ||| a & b\n"Hola"|||<b>c</b>', ()),
         ("a.tmx", TMX, ()),
         ("a.TMX.gz", TMX, ()),
@@ -46,6 +46,12 @@ def test_faults_are_named(tmp_path, name, text, columns, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(UserError, match=message):
         list(read_pairs(tmp_path / name, ("es", "gn"), columns))
+
+
+def test_excel_quotes_a_cell_with_a_comma(tmp_path):
+    for other, first in ("c", "a, b"), ("c, d", '"a, b"'):
+        (tmp_path / "a.tsv").write_text(f'"a, b"\t{other}')
+        assert list(read_pairs(tmp_path / "a.tsv", ("es", "gn"))) == [(first, other)]
 
 
 def test_no_outside_entity_is_read(tmp_path):
