@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from f2s import Translator, UserError
+from f2s import Translator, UserError, update
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 """A toy en-ja model. Never make it anew: every later release must open it as it is."""
@@ -28,6 +28,16 @@ def test_the_stored_model_translates_as_it_did():
     first, _ = Translator.load(STORED).stream(lines)
     neural = [first.features[f"neural_{role}"] for role in ("lm", "forward", "backward", "inverse")]
     assert neural == pytest.approx([-23.52, -26.57, -27.38, -25.66], abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_stored_model_can_be_updated(tmp_path, name):
+    update(STORED.with_name(name), [("He saw the zorb.", "彼はゾーブを見た。")], tmp_path / "new")
+    known, other = Translator.load(tmp_path / "new", rerank=False).translate(
+        ["He saw the zorb.", "My mother drew the zorb."]
+    )
+    assert known == "彼はゾーブを見た。"
+    assert other == "母はゾーブを描いた。"
 
 
 def test_the_stored_model_of_format_2_opens_whole():
