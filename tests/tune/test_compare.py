@@ -85,4 +85,4 @@ def test_a_name_stays_text_in_a_spreadsheet_and_in_latex(compare):
 def test_files_of_other_lengths_are_refused(compare, f2s, tmp_path):
     write_lines(tmp_path / "short", ["a"])
     result = f2s("compare", tmp_path / "short", "--ref", compare[0] / "ref", "--lang", "en", fails=True)
-    assert "ref has 60 lines but" in result.stderr and "short has 1" in result.stderr
+    assert "short has 1 lines but" in result.stderr and "ref has 60" in result.stderr
