@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -25,13 +26,15 @@ def format_of(path: Path | None) -> Format | None:
     return next((name for name, endings in ENDINGS.items() if path and ending(path) in endings), None)
 
 
+def adapter(format: Format) -> ModuleType:
+    return import_module(f"f2s.documents.{format.replace('-', '_')}")
+
+
 def read_document(
     path: Path | None, format: Format, languages: tuple[str, str], encoding: str = "utf-8"
 ) -> "Document":
     """None is standard input. XML names its own encoding."""
     from f2s.documents.document import Source
 
-    document: Document = import_module(f"f2s.documents.{format.replace('-', '_')}").read(
-        Source.open(path, encoding), languages
-    )
+    document: Document = adapter(format).read(Source.open(path, encoding), languages)
     return document

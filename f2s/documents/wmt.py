@@ -1,10 +1,9 @@
 """Reading WMT's files to score them or to test on them. Segments are matched by their ids."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 
-from f2s.documents import format_of
+from f2s.documents import adapter, format_of
 from f2s.documents.document import Source
 from f2s.errors import UserError
 from f2s.text.lines import read_parallel
@@ -29,9 +28,9 @@ def add_segment(texts: Texts, name: str, key: Key, text: str, place: str) -> Non
 
 def read_texts(path: Path, role: str, encoding: str) -> Texts:
     """`role` is src, ref or hyp."""
-    found: Texts = import_module(f"f2s.documents.{str(format_of(path)).replace('-', '_')}").texts(
-        Source.open(path, encoding), role
-    )
+    format = format_of(path)
+    assert format
+    found: Texts = adapter(format).texts(Source.open(path, encoding), role)
     return found
 
 

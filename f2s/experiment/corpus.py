@@ -133,6 +133,11 @@ class Corpus:
             if not settings.dictionary:
                 check_script(sample, languages[side], name)
 
+    @property
+    def is_one_file(self) -> bool:
+        """Whether one file holds both sides."""
+        return len(self.files) < len(self.sides)
+
     def _find_files(self, is_test: bool) -> None:
         found = [_find_side(self.path, lang) for lang in self.languages]
         is_side = ending(self.path) in (f".{lang.lower()}" for lang in self.languages)
@@ -157,12 +162,12 @@ class Corpus:
     def pairs(self) -> Iterator[tuple[str, str]]:
         if self.kind == "dictionary":
             return islice(read_dictionary(self.path, *self.languages, self.encoding), self.limit)
-        if len(self.files) < len(self.sides):
+        if self.is_one_file:
             return islice(read_pairs(self.path, self.languages, self.columns, self.encoding), self.limit)
         return zip(self.lines(0), self.lines(1), strict=True)
 
     def lines(self, side: int) -> Iterator[str]:
-        if len(self.files) < len(self.sides):
+        if self.is_one_file:
             return (pair[side] for pair in self.pairs())
         lines = islice(read_lines(self.files[-side], self.encoding), self._end)
         return lines if side in self.sides else ("" for _ in lines)
@@ -229,8 +234,7 @@ def _set_of_lines(
 
     first = corpus(None)
     if settings.references:  # Blank lines at the ends count as far as the shortest of all the files.
-        is_one_file = len(first.files) < len(first.sides)
-        files, like = ([], (settings.pairs, first.size)) if is_one_file else (first.files, None)
+        files, like = ([], (settings.pairs, first.size)) if first.is_one_file else (first.files, None)
         first = corpus(count_parallel_lines(*files, *settings.references, encoding=encoding, like=like))
     return [first] + [
         Corpus(CorpusSettings(text=path, limit=first.size), languages, encoding)
