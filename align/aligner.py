@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from f2s._native import align as native
 from f2s.align import units
+from f2s.align.learned import Learned
 from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.progress import progress
@@ -44,19 +45,23 @@ class Aligner:
         target: Sequence[str],
         settings: AlignSettings = AlignSettings(),
         workers: Workers = Workers(),
+        earlier: Learned = Learned.of_links(),
     ) -> None:
+        """It goes on from what was learned `earlier`."""
         check_parallel(("the source", len(source)), ("the target", len(target)))
         self._settings, self._size = settings, len(source)
-        corpus = native.Corpus()
+        corpus = native.Corpus(earlier.words)
         for sources, targets in zip(batched(source, _BATCH), batched(target, _BATCH), strict=True):
             corpus.add(sources, targets, settings.max_length)
         if corpus.skipped:
             logger.info(
                 "Pairs left unaligned, as empty or over %d tokens: %d", settings.max_length, corpus.skipped
             )
-        forms = [units.form(word) for word in corpus.words()]
+        self._words = corpus.words()
+        forms = list(map(units.form, self._words))
         self._model = native.AlignmentModel(
             corpus,
+            earlier[1:],
             units.numbered([form] for form in forms),
             units.numbered(map(units.pieces, forms)),
             workers.threads,
@@ -67,6 +72,9 @@ class Aligner:
             for found in workers.map(self._expect, range(0, self._size, _BATCH)):
                 self._model.absorb(found)
             self._model.maximise(workers.threads)
+
+    def learned(self) -> Learned:
+        return Learned(self._words, *self._model.learned())
 
     def links(self, workers: Workers = Workers()) -> Iterator[list[Link]]:
         """Each pair's links, sorted."""

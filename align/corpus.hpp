@@ -64,6 +64,21 @@ struct SoftLink {
 };
 using SoftLinks = std::vector<SoftLink>;
 
+// What an earlier corpus showed of the words, which keep their numbers.
+struct Counts {
+  struct Link {
+    Sides<uint32_t> words;
+    float count;
+  };
+  Sides<std::vector<float>> seen;
+  std::vector<Link> links;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive(seen, links);
+  }
+};
+
 // Rows of floats. Resetting it keeps its memory.
 class Matrix {
  public:

@@ -22,23 +22,26 @@ static void for_unit_pairs(const Sides<std::vector<Units>>& words, const SoftLin
   }
 }
 
-TranslationTable::TranslationTable(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units,
-                                   float smoothing)
+TranslationTable::TranslationTable(const Pairs& pairs, const Counts& earlier,
+                                   const std::vector<std::vector<uint32_t>>& units, float smoothing)
     : units_(units.begin(), units.end()), smoothing_(smoothing) {
   size_t size = 0;
   for (const auto& word : units_)
     size = std::max<size_t>(size, *std::max_element(word.begin(), word.end()) + 1);
   for (const int side : {0, 1}) {
     totals_[side].resize(size);
-    for (const Sides<Sentence>& pair : pairs) {
-      words_[side] += pair[side].size();
-      for (const uint32_t word : pair[side])
-        for (const uint32_t unit : units_[word]) totals_[side][unit].seen += 1.0 / units_[word].size();
-    }
+    const auto see = [&](uint32_t word, double count) {
+      words_[side] += count;
+      for (const uint32_t unit : units_.at(word)) totals_[side][unit].seen += count / units_[word].size();
+    };
+    for (size_t word = 0; word < earlier.seen[side].size(); ++word) see(word, earlier.seen[side][word]);
+    for (const Sides<Sentence>& pair : pairs)
+      for (const uint32_t word : pair[side]) see(word, 1);
   }
 }
 
-void TranslationTable::count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads) {
+void TranslationTable::count(const Pairs& pairs, const Counts& earlier,
+                             const std::function<SoftLinks(size_t)>& links, int threads) {
   rows_ = std::vector<CountRow>(totals_[0].size());
   for (auto& side : totals_)
     for (Totals& totals : side) totals.linked = 0;
@@ -49,13 +52,7 @@ void TranslationTable::count(const Pairs& pairs, const std::function<SoftLinks(s
   parallel_for(parts, threads, [&](size_t part, int worker) {
     const auto is_ours = [&](uint32_t source) { return (source & (parts - 1)) == part; };
     Sides<std::vector<Units>> words;
-    for (size_t n = 0; n < pairs.size(); ++n) {
-      if (worker == 0 && n % 1024 == 0) check_interrupt();
-      for (const int side : {0, 1}) {
-        words[side].clear();
-        for (const uint32_t word : pairs[n][side]) words[side].push_back(units_[word]);
-      }
-      const SoftLinks own = links(n);
+    const auto add = [&](const SoftLinks& own) {
       for_unit_pairs(words, own, [&](uint32_t source, uint32_t target, float) {
         if (is_ours(source)) rows_[source].prefetch(target);
       });
@@ -63,6 +60,19 @@ void TranslationTable::count(const Pairs& pairs, const std::function<SoftLinks(s
         if (is_ours(source)) rows_[source].add(target, share);
       });
       if (part == 0) add_totals(words, own);
+    };
+    SoftLinks one(1);
+    for (const Counts::Link& link : earlier.links) {
+      for (const int side : {0, 1}) words[side].assign(1, units_.at(link.words[side]));
+      one[0].weight = link.count, add(one);
+    }
+    for (size_t n = 0; n < pairs.size(); ++n) {
+      if (worker == 0 && n % 1024 == 0) check_interrupt();
+      for (const int side : {0, 1}) {
+        words[side].clear();
+        for (const uint32_t word : pairs[n][side]) words[side].push_back(units_[word]);
+      }
+      add(links(n));
     }
     for (size_t source = part; source < rows_.size(); source += parts) rows_[source].prune(kLeastCount);
   });

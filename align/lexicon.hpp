@@ -31,11 +31,13 @@ class TranslationTable {
   };
 
   // `units` has those of each word. `smoothing` is the weight of the coarser level, as a count.
-  TranslationTable(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& units, float smoothing);
+  TranslationTable(const Pairs& pairs, const Counts& earlier, const std::vector<std::vector<uint32_t>>& units,
+                   float smoothing);
   TranslationTable() = default;
 
   // Counts links afresh, given a function from a pair's number to its links.
-  void count(const Pairs& pairs, const std::function<SoftLinks(size_t)>& links, int threads);
+  void count(const Pairs& pairs, const Counts& earlier, const std::function<SoftLinks(size_t)>& links,
+             int threads);
 
   // Turns the coarser level's scores into this level's. `own` are the links that were counted for the pair.
   void refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "f2s/native/containers.hpp"
 #include "f2s/native/parallel.hpp"
 
 namespace f2s::align {
@@ -13,10 +14,17 @@ constexpr float kPieceSmoothing = 10, kFormSmoothing = 15;
 constexpr float kNullOdds = 0.25f;                               // Of NULL against all words, in model 1.
 constexpr float kLeastIbm1Link = 0.055f, kLeastHmmLink = 0.02f;  // Weaker links are not kept.
 
-Classes frequency_classes(const Pairs& pairs, const std::vector<std::vector<uint32_t>>& forms, int side) {
+constexpr float kLeastLearned = 0.3f;
+
+// Classes stay as they were `earlier`, since its jumps go by them.
+Classes frequency_classes(const Pairs& pairs, const Learned& earlier,
+                          const std::vector<std::vector<uint32_t>>& forms, int side) {
   std::vector<size_t> counts(forms.size());
-  for (const Sides<Sentence>& pair : pairs)
-    for (const uint32_t word : pair[side]) ++counts.at(forms.at(word).at(0));
+  const std::vector<float>& seen = earlier.counts.seen[side];
+  for (size_t word = 0; word < seen.size(); ++word) counts.at(forms.at(word).at(0)) += seen[word];
+  if (seen.empty())
+    for (const Sides<Sentence>& pair : pairs)
+      for (const uint32_t word : pair[side]) ++counts.at(forms.at(word).at(0));
   std::vector<uint32_t> ranked(counts.size());
   std::iota(ranked.begin(), ranked.end(), 0);
   std::stable_sort(ranked.begin(), ranked.end(),
@@ -68,15 +76,16 @@ struct AlignmentModel::Worker {
   Sides<JumpCounts> counts;
 };
 
-AlignmentModel::AlignmentModel(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
+AlignmentModel::AlignmentModel(Pairs pairs, Learned earlier, const std::vector<std::vector<uint32_t>>& forms,
                                const std::vector<std::vector<uint32_t>>& pieces, int threads)
     : pairs_(std::move(pairs)),
-      classes_{frequency_classes(pairs_, forms, 0), frequency_classes(pairs_, forms, 1)},
-      pieces_(pairs_, pieces, kPieceSmoothing),
-      forms_(pairs_, forms, kFormSmoothing),
+      earlier_(std::move(earlier)),
+      classes_{frequency_classes(pairs_, earlier_, forms, 0), frequency_classes(pairs_, earlier_, forms, 1)},
+      pieces_(pairs_, earlier_.counts, pieces, kPieceSmoothing),
+      forms_(pairs_, earlier_.counts, forms, kFormSmoothing),
       links_(pairs_.size()) {
   pieces_.count(
-      pairs_, [this](size_t n) { return links(n); }, threads);
+      pairs_, earlier_.counts, [this](size_t n) { return links(n); }, threads);
 }
 
 SoftLinks AlignmentModel::links(size_t n) const {
@@ -165,8 +174,30 @@ void AlignmentModel::maximise(int threads) {
   trained_ = true;
   for (TranslationTable* lexicon : {&pieces_, &forms_})
     lexicon->count(
-        pairs_, [this](size_t n) { return links(n); }, threads);
+        pairs_, earlier_.counts, [this](size_t n) { return links(n); }, threads);
   if (hmm_) jumps_ = {JumpModel(jump_counts_[0]), JumpModel(jump_counts_[1])};
+}
+
+Learned AlignmentModel::learned() const {
+  Learned found{{}, jump_counts_};
+  Counts& counts = found.counts;
+  for (auto& seen : counts.seen) seen.resize(classes_[0].size());
+  KeyIndex keys;
+  for (size_t n = 0; n < pairs_.size(); ++n) {
+    if (n % 1024 == 0) check_interrupt();
+    for (const int side : {0, 1})
+      for (const uint32_t word : pairs_[n][side]) ++counts.seen[side][word];
+    for (const auto& [at, weight] : links_[n]) {
+      if (weight < kLeastLearned / 3) continue;
+      const Sides<uint32_t> words{pairs_[n][0][at[0]], pairs_[n][1][at[1]]};
+      const uint32_t id = keys.add(pack(words[0], words[1]));
+      if (id == counts.links.size()) counts.links.push_back({words, 0});
+      counts.links[id].count += weight;
+    }
+  }
+  const auto is_slight = [](const Counts::Link& link) { return link.count < kLeastLearned; };
+  counts.links.erase(std::remove_if(counts.links.begin(), counts.links.end(), is_slight), counts.links.end());
+  return found;
 }
 
 }  // namespace f2s::align

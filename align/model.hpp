@@ -20,6 +20,12 @@ struct Expectation {
   }
 };
 
+// What a model has learned, without its pairs.
+struct Learned {
+  Counts counts;
+  Sides<JumpCounts> jumps;
+};
+
 // All that training carries forward is each pair's likely links, and the jump models. An iteration finds the
 // posteriors of both directions, joins them into new links, and counts those:
 //
@@ -28,16 +34,18 @@ struct Expectation {
 //   3. maximise().
 class AlignmentModel {
  public:
-  // `forms` and `pieces` give the units of each word of the corpus.
-  AlignmentModel(Pairs pairs, const std::vector<std::vector<uint32_t>>& forms,
+  // `forms` and `pieces` give the units of each word of the corpus. What was learned `earlier` is added to
+  // what these pairs show.
+  AlignmentModel(Pairs pairs, Learned earlier, const std::vector<std::vector<uint32_t>>& forms,
                  const std::vector<std::vector<uint32_t>>& pieces, int threads);
   AlignmentModel() = default;
 
   // An iteration of the HMMs, or else of IBM model 1.
-  void start(bool hmm) { hmm_ = hmm, jump_counts_ = {}; }
+  void start(bool hmm) { hmm_ = hmm, jump_counts_ = earlier_.jumps; }
   Expectation expect(size_t begin, size_t end) const;
   void absorb(const Expectation& found);
   void maximise(int threads);
+  Learned learned() const;
 
   // Calls use(posteriors) for each pair in a range, cut to fit the corpus. Returns the expected jumps.
   Sides<JumpCounts> infer(size_t begin, size_t end,
@@ -49,7 +57,8 @@ class AlignmentModel {
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive(pairs_, classes_, pieces_, forms_, jumps_, links_, trained_, hmm_);
+    archive(pairs_, earlier_.counts, earlier_.jumps, classes_, pieces_, forms_, jumps_, links_, trained_,
+            hmm_);
   }
 
  private:
@@ -60,6 +69,7 @@ class AlignmentModel {
   void infer(size_t n, Worker& worker) const;
 
   Pairs pairs_;
+  Learned earlier_;
   Sides<Classes> classes_;  // Of each word.
   TranslationTable pieces_, forms_;
   Sides<JumpModel> jumps_;

@@ -8,6 +8,7 @@ from pathlib import Path
 
 PACKAGES = (
     "align",
+    "context",
     "decode",
     "documents",
     "experiment",

@@ -60,7 +60,7 @@ class Settings(BaseModel):
 class WithPresets(Settings):
     """The field `preset` names other defaults. They do not count as set, so are not saved as the user's."""
 
-    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]]
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 
     @classmethod
     def implied(cls, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,7 +79,12 @@ class WithPresets(Settings):
             raise ValueError(
                 f"unknown preset {name!r}: expected one of {', '.join(['default', *cls.PRESETS])}"
             )
-        settings = validate(_over(_over(implied, cls.PRESETS.get(name, {})), {**values, "preset": name}))
+        settings = validate(
+            _over(
+                _over(implied, cls.PRESETS.get(name, {})),
+                values | ({"preset": name} if "preset" in values else {}),
+            )
+        )
         _keep_as_set(settings, values)
         return settings
 

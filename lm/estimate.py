@@ -24,19 +24,24 @@ _KENLM_MAGIC = b"mmap lm "
 
 
 def train_lm(
-    lines: Iterable[str], output: Path, settings: LMSettings = LMSettings(), memory: int = MEMORY
+    lines: Iterable[str],
+    output: Path,
+    settings: LMSettings = LMSettings(),
+    memory: int = MEMORY,
+    warn: bool = True,
 ) -> None:
     """Train on lines of tokens.
 
     The output is ARPA if its name holds `.arpa`, and may then be compressed. Any other name gets KenLM's
-    probing format. Counts beyond `memory` megabytes wait on disk.
+    probing format. Counts beyond `memory` megabytes wait on disk. With `warn`, it says if the text gives
+    no discounts, as one of classes never does.
     """
     with open_model(output) as write:
-        estimate([lines], settings, output, memory).write_arpa([1], write)
+        estimate([lines], settings, output, memory, warn).write_arpa([1], write)
 
 
 def estimate(
-    corpora: Sequence[Iterable[str]], settings: LMSettings, output: Path, memory: int
+    corpora: Sequence[Iterable[str]], settings: LMSettings, output: Path, memory: int, warn: bool = True
 ) -> ngrams.Mixture:
     """A model of each corpus, over the words of them all."""
     if not corpora:
@@ -50,7 +55,7 @@ def estimate(
     with scratch_folder(output) as folder:
         mixture = ngrams.Mixture(text, settings.order, memory * 10**6, os.fsencode(folder))
     for name, orders in zip(names, mixture.fallback_orders, strict=True):
-        if orders:
+        if orders and warn:
             logger.warning(
                 "The LM %s is too small or repetitive for discounts of order %s: using 0.5, 1 and 1.5",
                 name,

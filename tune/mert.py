@@ -58,8 +58,7 @@ def optimise(
         return unchanged
     names = [pool.names[index] for index in free]
     current = np.array([start[name] for name in names])
-    if not current.any():
-        raise UserError(f"the weights are zero for every feature that varies in a list: {', '.join(names)}")
+    check_free(start, names)
     if free.size == 1:
         found = -current  # The only other choice.
     else:
@@ -72,6 +71,11 @@ def optimise(
     found *= abs(current).sum() / abs(found).sum()
     weights = start | dict(zip(names, found.tolist(), strict=True))
     return max(unchanged, Optimum(weights, pool.score(weights)), key=lambda optimum: optimum.score)
+
+
+def check_free(weights: Weights, varying: Sequence[str]) -> None:
+    if varying and not any(map(weights.get, varying)):
+        raise UserError(f"the weights are zero for every feature that varies in a list: {', '.join(varying)}")
 
 
 def _varies(features: Floats) -> NDArray[np.bool_]:

@@ -48,10 +48,13 @@ class Pool:
             self._rows[sentence] = rows[np.sort(np.unique(keys, return_index=True)[1])]
         return len(self) - before
 
-    def tables(self) -> list[tuple[Floats, Floats]]:
-        """Each sentence's features and statistics, by hypothesis. A sentence with none has an empty one."""
+    def check(self) -> None:
         if not len(self):
             raise UserError("there are no hypotheses to tune on: every n-best list is empty")
+
+    def tables(self) -> list[tuple[Floats, Floats]]:
+        """Each sentence's features and statistics, by hypothesis. A sentence with none has an empty one."""
+        self.check()
         size, nothing = self.metric.size, NBestList.of([[]], (), [()])
         return [
             (rows[:, size:], rows[:, :size])

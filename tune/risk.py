@@ -5,23 +5,28 @@ and the metric scores the expected statistics, which is smooth.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from f2s.decode.nbest import Weights
 from f2s.decode.weights import COUNTED
-from f2s.tune.mert import Optimum, normalise
+from f2s.tune.mert import Optimum, check_free, normalise
 from f2s.tune.metrics import Floats, Metric
 from f2s.tune.pool import Pool
 
-SHARPNESS = 1.0, 3.0
-"""The spread of the model's scores among the best 50 of a list, in nats, for one step after another."""
-PENALTY = 0.03
+SHARPNESS = 1.5
+"""The spread of the model's scores among the best 50 of a list, in nats."""
+PENALTY = 0.25
 """Points of the metric for a step that moves each list's distribution by half a nat."""
-RIDGE = 0.05
-"""Holds back the weight of a feature that hardly varies."""
+RIDGE = 0.1
+"""Holds back the weight of a feature that seldom varies."""
+PRIOR, WORD_PRIOR = 300, 10
+"""Points of the metric, times sentences, for straying from the start by the weights' own size, and how many
+times more that costs a word's weight."""
+STEP = 0.6
+"""The share of a step that is taken. A list shows only about that much of what it does to the length."""
 
 
 class Expectation:
@@ -37,10 +42,19 @@ class Expectation:
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.features = np.vstack([(table - table.mean(axis=0)).astype(dtype) for table in features])
         """In standard units, where a list's mean is 0."""
-        self.spread = np.maximum(self.features.std(axis=0).astype(float), 1e-9)
-        self.varies = self.spread > 1e-9
+        spreads = np.array([table.std(axis=0) for table in features])
+        varying = (spreads > 1e-6 * np.max([abs(table).max(axis=0) for table in features], axis=0)).sum(
+            axis=0
+        )
+        self.varies, self.spread = varying > 0, np.maximum(spreads.sum(axis=0) / varying.clip(1), 1e-9)
+        """Over the lists in which it varies, or a rare feature would get a huge weight."""
         self.features *= self.varies / self.spread
         self._counts, self._metric = np.vstack(statistics), metric
+        self._offset = np.zeros(metric.size)
+
+    def pin(self, weights: Floats, totals: Floats) -> None:
+        """Have these weights give these statistics, since a list's mean is not as long as its best."""
+        self._offset = totals - self.shares(weights) @ self._counts
 
     def shares(self, weights: Floats) -> Floats:
         scores = (self.features @ weights.astype(self.features.dtype)).astype(float)
@@ -56,8 +70,8 @@ class Expectation:
     def score(self, weights: Floats) -> tuple[float, Floats]:
         """The metric of the expected statistics, and its gradient."""
         shares, metric = self.shares(weights), self._metric
-        totals = shares @ self._counts
-        steps = np.diag(1e-3 * totals + 1e-9)
+        totals = (shares @ self._counts + self._offset).clip(0)
+        steps = np.diag(3e-3 * totals + 1e-9)
         slopes = (metric.score(totals + steps) - metric.score(totals - steps)) / (2 * steps.diagonal())
         gains = self._counts @ slopes
         gains -= np.add.reduceat(shares * gains, self._starts).repeat(self._sizes)
@@ -66,33 +80,51 @@ class Expectation:
         ).astype(float)
 
 
-def optimise(pool: Pool, initial: Weights, word_prior: float = 0) -> Optimum:
-    """The step's end that scores best on the pool. A constant feature keeps its share of the weights.
+def optimise(
+    pool: Pool,
+    current: Weights,
+    initial: Weights | None = None,
+    totals: Floats | None = None,
+    caution: float = 1,
+) -> Optimum:
+    """One step from `current`, as far as the lists can be trusted. A constant feature keeps its share.
 
-    `word_prior` is the cost, in points of the metric, of a word whose weight is as large as that of lm.
+    A prior holds the weights near `initial`. `totals` are the statistics of what `current` decodes to.
+    `caution` scales the prior and the penalty.
     """
-    start = normalise({**dict.fromkeys(pool.names, 0.0), **initial})
-    weights, tables = np.array([start[name] for name in pool.names]), pool.tables()
-    features, statistics = zip(*tables, strict=True)
-    expectation, found = Expectation(features, statistics, pool.metric, np.float32), []
-    free, is_word = expectation.varies, np.array([name.startswith(COUNTED) for name in pool.names])
-    for sharpness in SHARPNESS:
-        if (
-            spread := np.mean([np.sort(table @ weights)[-50:].std() for table in features])
-        ) > 0 and free.any():
-            units = expectation.spread * sharpness / spread
-            prior = word_prior * is_word / (units * (start.get("lm") or 1)) ** 2
-            weights = weights + _step(expectation, weights * units * expectation.varies, free, prior) / units
-        free = free & ~is_word  # A sharp step would fit them to dev's luck.
-        named = normalise(start | dict(zip(pool.names, weights.tolist(), strict=True)))
-        found.append(Optimum(named, pool.score(named)))
-    return max(found, key=lambda optimum: optimum.score)
+    start = normalise({**dict.fromkeys(pool.names, 0.0), **current})
+    features, statistics = zip(*pool.tables(), strict=True)
+    expectation = Expectation(features, statistics, pool.metric, np.float32)
+    weights, anchor = (
+        np.array([own.get(name, 0.0) for name in pool.names]) for own in (start, initial or start)
+    )
+    spread = np.mean([np.sort(table @ weights)[-50:].std() for table in features])
+    check_free(start, list(compress(pool.names, expectation.varies)))
+    if not (spread > 0 and expectation.varies.any()):
+        return Optimum(start, pool.score(start))
+    units = expectation.spread * SHARPNESS / spread
+    centre, anchor = (own * units * expectation.varies for own in (weights, anchor))
+    if totals is not None:
+        expectation.pin(centre, totals)
+    is_word = np.array([name.startswith(COUNTED) for name in pool.names])
+    prior = (
+        caution
+        * PRIOR
+        / len(features)
+        * np.where(is_word, max(caution * WORD_PRIOR, 1), 1)
+        * bool(initial)
+        / (centre @ centre or 1)
+    )
+    anchor *= abs(centre[~is_word]).sum() / (abs(anchor[~is_word]).sum() or 1)
+    weights = weights + STEP * _step(expectation, centre, anchor, prior, caution * PENALTY) / units
+    named = normalise(start | dict(zip(pool.names, weights.tolist(), strict=True)))
+    return Optimum(named, pool.score(named))
 
 
-def _step(expectation: Expectation, centre: Floats, free: NDArray[np.bool_], prior: Floats) -> Floats:
-    """Turn the weights as far as the lists can be trusted. `prior` is the cost of each one's square."""
+def _step(expectation: Expectation, centre: Floats, anchor: Floats, prior: Floats, penalty: float) -> Floats:
+    """`prior` is the cost of each weight's squared distance from `anchor`."""
     # In these coordinates, a step's squared length is twice the divergence of the new lists from the old.
-    covariance = expectation.covariance(centre) + RIDGE * np.eye(len(centre))
+    covariance, free = expectation.covariance(centre) + RIDGE * np.eye(len(centre)), expectation.varies
     steps = np.zeros((len(centre), free.sum()))
     steps[free] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(free, free)])).T
     pull = covariance @ centre
@@ -100,8 +132,11 @@ def _step(expectation: Expectation, centre: Floats, free: NDArray[np.bool_], pri
 
     def loss(point: Floats) -> tuple[float, Floats]:
         score, gradient = expectation.score(weights := centre + steps @ point)
-        score, gradient = score - float(prior @ weights**2), gradient - 2 * prior * weights
-        return float(PENALTY * point @ point - score), 2 * PENALTY * point - gradient @ steps
+        score, gradient = (
+            score - float(prior @ (weights - anchor) ** 2),
+            gradient - 2 * prior * (weights - anchor),
+        )
+        return float(penalty * point @ point - score), 2 * penalty * point - gradient @ steps
 
     point = minimize(loss, np.zeros(free.sum()), jac=True, method="L-BFGS-B", options={"maxfun": 25}).x
     return np.asarray(steps @ point)

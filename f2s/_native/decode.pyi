@@ -8,9 +8,26 @@ from f2s._native.rules import RuleTable
 from f2s.decode.marks import Marks, Watched
 from f2s.syntax.forests import Brackets
 
+_Floats = NDArray[np.float32]
+
+class ContextWords:
+    def __init__(self, history: _Floats, output: _Floats, bias: _Floats, words: int) -> None: ...
+
 class RuleGraph:
     """A forest with its rules matched."""
 
+    def offer(
+        self, begin: int, end: int, outputs: Sequence[Sequence[str]], values: Sequence[Sequence[float]]
+    ) -> None: ...
+    def set_context(
+        self,
+        words: ContextWords,
+        own: _Floats,
+        last: _Floats,
+        dropped: _Floats,
+        jumps: _Floats,
+        swaps: _Floats,
+    ) -> None: ...
     @property
     def sources(self) -> set[int]:
         """The source sides that match, as the rule table numbers them."""

@@ -22,6 +22,7 @@ class RuleShard:
         variables: int,
         words: int,
         binarize: str,
+        phrases: bool,
     ) -> None:
         """A row is a line's number, its tree, its target and its alignments. The names are for messages."""
     def records(self) -> list[bytes]:
@@ -44,6 +45,7 @@ class RuleScorer:
         targets: int,
         word_backoff: int,
         prune_above: int,
+        phrases: bool,
         source_verbatim: Callable[[str], bool],
         target_verbatim: Callable[[str], bool],
     ) -> None: ...

@@ -31,7 +31,7 @@ JOBS = {
     "Text": "tokenize detokenize train-truecaser train-orthography clean",
     "Unknown words": "preprocess postprocess train-unknown",
     "Parsing and alignment": "parse train-parser align align-supervised train-aligner score-links",
-    "Rules, search and weights": "extract convert-rules lm decode tune rerank",
+    "Rules, search and weights": "extract convert-rules lm train-context decode tune rerank",
     "Rewriting within a language": "restyle",
 }
 

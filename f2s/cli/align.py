@@ -31,11 +31,14 @@ def align(
         tuple[str, str] | None,
         typer.Option(metavar="SRC TRG", help="Link equal quantities, as f2s train does for raw text."),
     ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the aligner, for f2s assemble.")
+    ] = None,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Align words, and print Pharaoh links: source-target, from 0."""
-    from f2s.align.aligner import align_corpus
+    from f2s.align.aligner import Aligner
     from f2s.align.links import format_links
     from f2s.files import check_output
     from f2s.languages import check_language
@@ -44,6 +47,7 @@ def align(
     from f2s.workers import Workers
 
     check_output(output, src, trg)
+    check_output(save, src, trg, output)
     settings = AlignSettings.from_user(
         {"symmetrisation": symmetrisation, "threshold": threshold, "max_length": max_length}
     )
@@ -51,5 +55,7 @@ def align(
         check_language(lang)
     source, target = read_parallel(src, trg, encoding=encoding)
     anchors = Anchors(source, target, languages, workers := Workers(threads))
-    links = align_corpus(anchors.source, anchors.target, settings, workers)
-    write_lines(output, map(format_links, anchors.enforced(links)))
+    aligner = Aligner(anchors.source, anchors.target, settings, workers)
+    if save:
+        aligner.learned().save(save)
+    write_lines(output, map(format_links, anchors.enforced(aligner.links(workers))))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from f2s.cli.options import Assignments, Tokenized
+from f2s.cli.options import Assignments, Classes, Context, Tokenized
 
 commands = typer.Typer()
 
@@ -26,6 +26,9 @@ def assemble(
     reranker: Annotated[Path | None, typer.Option(help="From f2s rerank train, and then tune.")] = None,
     source_orthography: Annotated[Path | None, typer.Option(help="From f2s train-orthography.")] = None,
     target_orthography: Annotated[Path | None, typer.Option(help="The same for the target.")] = None,
+    classes: Classes = None,
+    context: Context = None,
+    aligner: Annotated[Path | None, typer.Option(help="From f2s align --save, for updates.")] = None,
     tokenized: Tokenized = False,
     assignments: Assignments = None,
 ) -> None:
@@ -43,12 +46,14 @@ def assemble(
             rules,
             lm,
             weights,
-            grammar,
-            truecaser,
-            unknown,
-            reranker,
-            None,
-            source_orthography,
-            target_orthography,
+            grammar=grammar,
+            truecaser=truecaser,
+            unknown=unknown,
+            networks=reranker,
+            source_orthography=source_orthography,
+            target_orthography=target_orthography,
+            classes=classes,
+            context=context,
+            aligner=aligner,
         ),
     )

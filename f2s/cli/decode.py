@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Encoding, Input, ListFormat, Lists, ListSize, Memory, Output, Threads
+from f2s.cli.options import (
+    ALL_CORES,
+    Classes,
+    Context,
+    Encoding,
+    Input,
+    ListFormat,
+    Lists,
+    ListSize,
+    Memory,
+    Output,
+    Threads,
+)
 from f2s.decode.settings import MAX_NBEST, SearchSettings
 from f2s.errors import UserError
 from f2s.files import check_output
@@ -53,7 +65,6 @@ Languages = Annotated[
 ]
 
 _RULES, _SEARCH, _TUNE = RuleSettings(), SearchSettings(), TuneSettings()
-_TUNING_SEARCH = _SEARCH.narrowed()
 
 
 @commands.command()
@@ -77,6 +88,9 @@ def extract(
     prune_above: Annotated[
         int, typer.Option(help="Prune the table if it has more rules than this.")
     ] = _RULES.prune_above,
+    phrases_up_to: Annotated[
+        int, typer.Option(help="Add rules with no labels, if there are at most so many pairs.")
+    ] = _RULES.phrases_up_to,
     binarize: Binarize = "right",
     threads: Threads = ALL_CORES,
     memory: Memory = MEMORY,
@@ -101,6 +115,7 @@ def extract(
             "targets": targets,
             "word_backoff": word_backoff,
             "prune_above": prune_above,
+            "phrases_up_to": phrases_up_to,
         }
     )
     size = extract_rules(trees, trg, align, output, settings, languages, encoding, Workers(threads, memory))
@@ -143,6 +158,8 @@ def decode(
     beam: Beam = _SEARCH.beam,
     binarize: Binarize = "right",
     languages: Languages = None,
+    classes: Classes = None,
+    context: Context = None,
     nbest: ListSize = 1,
     nbest_out: Lists = None,
     nbest_format: ListFormat = "travatar",
@@ -163,7 +180,9 @@ def decode(
     check_output(nbest_out, input, tokens, rules, lm, weights, output)
     values = read_weights(weights)
     search, source = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam}), _source(languages)
-    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched, values)
+    decoder = Decoder(
+        rules, lm, search, binarize, source.keeper.watched, values, classes=classes, context=context
+    )
     check_weights(values, decoder.features, weights)
     forests = read_forests(input, input_format, encoding)
     if tokens:
@@ -210,14 +229,19 @@ def tune(
         Optimiser, typer.Option(help="How weights are found for the lists.")
     ] = _TUNE.optimiser,
     iterations: Annotated[
-        int, typer.Option(help="The most times that the input is decoded.")
-    ] = _TUNE.iterations,
-    nbest: Annotated[int, typer.Option(max=MAX_NBEST, help="The size of the n-best lists.")] = _TUNE.nbest,
+        int | None,
+        typer.Option(help="The most times that the input is decoded: 8 for risk, and otherwise 10."),
+    ] = None,
+    nbest: Annotated[
+        int | None, typer.Option(max=MAX_NBEST, help="The size of the lists: 50 for risk, and otherwise 200.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="Seeds the optimiser.")] = _TUNE.seed,
-    pop_limit: PopLimit = _TUNING_SEARCH.pop_limit,
+    pop_limit: PopLimit = _SEARCH.pop_limit,
     beam: Beam = _SEARCH.beam,
     binarize: Binarize = "right",
     languages: Languages = None,
+    classes: Classes = None,
+    context: Context = None,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -229,16 +253,17 @@ def tune(
     from f2s.syntax.forests import read_forests
 
     check_output(output, input, rules, lm, weights, *ref)
-    settings = TuneSettings.from_user(
-        {"metric": metric, "optimiser": optimiser, "iterations": iterations, "nbest": nbest, "seed": seed}
-    )
+    given = {"metric": metric, "optimiser": optimiser, "iterations": iterations, "nbest": nbest, "seed": seed}
+    settings = TuneSettings.from_user({name: value for name, value in given.items() if value is not None})
     search = SearchSettings.from_user({"pop_limit": pop_limit, "beam": beam})
-    initial = read_weights(weights) if weights else standard_weights(binarize)
+    initial = read_weights(weights) if weights else standard_weights(binarize, bool(classes), bool(context))
     forests = list(read_forests(input, input_format, encoding))
     texts = read_parallel(*ref, encoding=encoding, like=(name_of(input), len(forests)))
     references = [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)]
     source = _source(languages)
-    decoder = Decoder(rules, lm, search, binarize, source.keeper.watched, initial)
+    decoder = Decoder(
+        rules, lm, search, binarize, source.keeper.watched, initial, classes=classes, context=context
+    )
     check_weights(initial, decoder.features, weights)
     result = tune_decoder(
         decoder, list(map(source.pieces, forests)), references, initial, settings, Workers(threads)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from f2s.cli.options import Encoding, Memory
-from f2s.lm.settings import MAX_ORDER, MIN_ORDER, LMSettings
+from f2s.lm.settings import CLASSES, MAX_CLASSES, MAX_ORDER, MIN_ORDER, LMSettings
 from f2s.workers import MEMORY
 
 commands = typer.Typer(name="lm", help="N-gram language models.", no_args_is_help=True)
@@ -55,3 +55,18 @@ def interpolate(
         None,
         (f"{weight:.6f}\t{typer.format_filename(text)}" for weight, text in zip(weights, texts, strict=True)),
     )
+
+
+@commands.command()
+def classes(
+    text: Annotated[Path, typer.Argument(help="Tokenised text, one sentence a line.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    classes: Annotated[int, typer.Option(min=1, max=MAX_CLASSES, help="How many.")] = CLASSES,
+    memory: Memory = MEMORY,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Learn word classes, and a model of them."""
+    from f2s.lm.classes import train_class_lm
+    from f2s.text.lines import read_lines
+
+    train_class_lm(read_lines(text, encoding), classes, output, memory)

@@ -8,6 +8,9 @@ import typer
 
 from f2s.decode.settings import MAX_NBEST, NBestFormat
 
+Classes = Annotated[Path | None, typer.Option(metavar="DIR", help="From f2s lm classes.")]
+Context = Annotated[Path | None, typer.Option(metavar="DIR", help="From f2s train-context.")]
+
 ALL_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 Threads = Annotated[int, typer.Option(min=1, help="Number of threads.")]

@@ -60,13 +60,59 @@ std::vector<Translations> translate_all(const LinearModel& model, const std::vec
   return results;
 }
 
+void offer(RuleGraph& graph, int begin, int end, const std::vector<Words>& outputs,
+           const std::vector<std::vector<float>>& values) {
+  if (end - begin < 2 || outputs.empty() || values.size() != outputs.size())
+    throw std::invalid_argument("an offer covers several words, and has values for each output");
+  for (RuleGraph::Node& node : graph.nodes) {
+    if (node.begin != begin || node.end != end || node.first_edge == node.end_edge) continue;
+    node.outputs = outputs, node.guesses = values, node.counted = true;
+    Edges edges(graph.edges.begin() + node.first_edge, graph.edges.begin() + node.end_edge);
+    edges.push_back({RuleGraph::kCopy, 0, {}, 0, {}});
+    node.first_edge = graph.edges.size();
+    graph.edges.insert(graph.edges.end(), edges.begin(), edges.end());
+    node.end_edge = graph.edges.size();
+  }
+}
+
+std::vector<float> floats(const Array<float>& array, size_t size) {
+  if (size_t(array.size()) != size) throw UserError("the context model's parts do not fit each other");
+  return {array.data(), array.data() + size};
+}
+
+std::shared_ptr<Context::Words> context_words(const Array<float>& history, const Array<float>& output,
+                                              const Array<float>& bias, uint16_t words) {
+  const size_t width = words * Context::kHidden;
+  return std::make_shared<Context::Words>(
+      Context::Words{floats(history, width * Context::kHistory), floats(output, width), floats(bias, words)});
+}
+
+void set_context(RuleGraph& graph, std::shared_ptr<Context::Words> words, const Array<float>& own,
+                 const Array<float>& last, const Array<float>& dropped, const Array<float>& jumps,
+                 const Array<float>& swaps) {
+  const int size = graph.nodes.empty() ? 1 : graph.nodes.back().end + 1, width = size * Context::kHidden;
+  graph.context = {words,
+                   size,
+                   floats(own, width),
+                   floats(last, width),
+                   floats(dropped, size),
+                   floats(jumps, size * size),
+                   floats(swaps, size * size)};
+}
+
 const Submodule submodule("decode", [](py::module_& module) {
-  py::class_<RuleGraph>(module, "RuleGraph").def_property_readonly("sources", [](const RuleGraph& self) {
-    std::set<uint32_t> sources;
-    for (const RuleGraph::Edge& edge : self.edges)
-      if (edge.kind == RuleGraph::kRules) sources.insert(edge.source.index());
-    return sources;
-  });
+  py::class_<Context::Words, std::shared_ptr<Context::Words>>(module, "ContextWords")
+      .def(py::init(&context_words), "history"_a, "output"_a, "bias"_a, "words"_a);
+
+  py::class_<RuleGraph>(module, "RuleGraph")
+      .def("offer", &offer, "begin"_a, "end"_a, "outputs"_a, "values"_a)
+      .def("set_context", &set_context, "words"_a, "own"_a, "last"_a, "dropped"_a, "jumps"_a, "swaps"_a)
+      .def_property_readonly("sources", [](const RuleGraph& self) {
+        std::set<uint32_t> sources;
+        for (const RuleGraph::Edge& edge : self.edges)
+          if (edge.kind == RuleGraph::kRules) sources.insert(edge.source.index());
+        return sources;
+      });
 
   py::class_<Translations>(module, "Translations")
       .def_property_readonly("words",

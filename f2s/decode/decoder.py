@@ -8,12 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
 from f2s._native.decode import LinearModel, RuleGraph, Translations
-from f2s.decode.marks import GUESSES, Marks, Watched, Watcher
+from f2s.context.model import ContextModel
+from f2s.decode.marks import GUESSES, NAMES, Marks, Offer, Watched, Watcher
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
 from f2s.decode.weights import COUNTED, SIZES
 from f2s.errors import UserError, located
-from f2s.lm.classes import LM, WORDS
+from f2s.folders import Folder
+from f2s.lm.classes import CLASSES, LM, WORDS
 from f2s.lm.estimate import adopt_lm
 from f2s.rules.table import RuleTable, load_rules
 from f2s.syntax.forests import Brackets, Forest
@@ -64,11 +66,13 @@ class Decoder:
         weighted: Iterable[str] = (),
         overlay: Overlay | None = None,
         classes: Path | None = None,
+        context: Path | None = None,
     ) -> None:
         """`rules` is a table in our format or Travatar's, and `lm` an ARPA file or a KenLM binary.
 
         `binarize` must be what the rules were extracted with.
-        Some features run only if they are among those `weighted`. `classes` is a folder from lm/classes.py.
+        Some features run only if they are among those `weighted`. `classes` is a folder from lm/classes.py,
+        and `context` one from context/training.py.
         """
         self.settings, self._binarize, self._files = settings, binarize, (rules.resolve(), lm.resolve())
         self._watcher, self._overlay, self._classes = watcher, overlay, classes and classes.resolve()
@@ -78,8 +82,12 @@ class Decoder:
         further = [*((name, "") for name in settings.features), *_on_demand(self._weighted, table.features)]
         further += [("update_lm", overlay.bonuses.read_bytes().decode(errors="replace"))] if overlay else []
         if classes and "classlm" in self._weighted:
+            Folder(classes, CLASSES).open()
             argument = os.fsencode(classes / LM) + b"\0" + (classes / WORDS).read_bytes()
             further.append(("classlm", argument.decode(errors="surrogateescape")))
+        self._context_folder = context and context.resolve()
+        self._context = ContextModel(context) if context and "joint" in self._weighted else None
+        further += [("context", self._context.target)] if self._context else []
         self._model = _load_model(tables, lm, further, watched)
         self.features = tuple(self._model.features)
         if len(set(self.features)) < len(self.features):
@@ -94,6 +102,7 @@ class Decoder:
             self._weighted,
             self._overlay,
             self._classes,
+            self._context_folder,
         )
 
     def match(
@@ -102,16 +111,30 @@ class Decoder:
         marks: Sequence[Marks] = (),
         brackets: Sequence[Brackets] = (),
         bonuses: Sequence[str] = (),
+        offers: Sequence[Sequence[Offer]] = (),
     ) -> list[RuleGraph]:
         """Find the rules that apply. The result serves for any weights. Only spans read `brackets`."""
         if self._binarize == "rightrp":
             forests = [forest.binarised(raise_punctuation=True) for forest in forests]
         size, spans = len(forests), self._binarize == "spans"
-        return self._model.match(
+        graphs = self._model.match(
             forests, marks or [{}] * size, brackets or [()] * size, bonuses or [""] * size, spans
         )
+        for graph, own in zip(graphs, offers if NAMES[0] in self._weighted else (), strict=False):
+            for offer in own:
+                graph.offer(*offer)
+        if self._context:
+            for graph, forest in zip(graphs, forests, strict=True):
+                self._context.attach(graph, forest.words)
+        return graphs
 
-    def decode(self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int = 1) -> list[Decoded]:
+    def decode(
+        self,
+        graphs: Sequence[RuleGraph],
+        weights: Weights,
+        nbest: int = 1,
+        search: SearchSettings | None = None,
+    ) -> list[Decoded]:
         """Give each sentence from 1 to `nbest` translations, all different."""
         return [
             Decoded(
@@ -125,19 +148,23 @@ class Decoder:
                 float(one.scores[0]),
                 [Application(*rule) for rule in one.derivation],
             )
-            for one in self._translate(graphs, weights, nbest, explain_last=False)
+            for one in self._translate(graphs, weights, nbest, search or self.settings, explain_last=False)
         ]
 
     def explain(self, graph: RuleGraph, weights: Weights, rank: int) -> list[Application]:
         """The derivation of the translation at this place in its list, from 0."""
-        (found,) = self._translate([graph], weights, rank + 1, explain_last=True)
+        (found,) = self._translate([graph], weights, rank + 1, self.settings, explain_last=True)
         return [Application(*rule) for rule in found.derivation]
 
     def _translate(
-        self, graphs: Sequence[RuleGraph], weights: Weights, nbest: int, explain_last: bool
+        self,
+        graphs: Sequence[RuleGraph],
+        weights: Weights,
+        nbest: int,
+        search: SearchSettings,
+        explain_last: bool,
     ) -> list[Translations]:
         vector = [weights.get(name, 0.0) for name in self.features]
-        search = self.settings
         return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
 
 
@@ -146,8 +173,8 @@ def _on_demand(weighted: Sequence[str], stored: Sequence[str]) -> Iterator[tuple
     weighted = [name for name in weighted if name not in stored]
     if set(SIZES) <= set(weighted):
         yield "sizes", ""
-    if set(GUESSES) <= set(weighted):
-        yield "guesses", " ".join(GUESSES)
+    if {*GUESSES, *NAMES} & set(weighted):
+        yield "guesses", " ".join(name if name in weighted else "-" for name in (*GUESSES, *NAMES))
     yield from ((name, "") for name in ("loans", "memory") if name in weighted)
     if counted := [name for name in weighted if name.startswith(COUNTED)]:
         yield "counts", " ".join(counted)

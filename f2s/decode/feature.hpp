@@ -91,6 +91,8 @@ struct States {
   char* joined;
   size_t offset;
   const RuleGraph& graph;
+  const Place* place;  // None where the sentence's boundaries are added.
+  Tally& tally;        // For what joining adds to the values after the first.
 };
 
 class Feature {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import MAX_NBEST, NBestFormat
-from f2s.decode.weights import INITIAL_WEIGHTS
+from f2s.decode.weights import CONTEXT_WEIGHTS, INITIAL_WEIGHTS
 from f2s.errors import UserError, located
 from f2s.text.lines import name_of, read_lines, split_tokens, write_lines
 
@@ -59,6 +59,8 @@ def check_weights(weights: Weights, features: Collection[str], name: object) -> 
         if weights[unused]:
             meant = get_close_matches(unused.lower(), features, 1)
             hint = f"did you mean {meant[0]}?" if meant else f"expected some of {', '.join(features)}"
+            if part := {"classlm": "--classes", **dict.fromkeys(CONTEXT_WEIGHTS, "--context")}.get(unused):
+                hint = f"it needs the folder of {part}"
             raise UserError(f"{name}: there is no feature {unused}: {hint}")
     if not any(map(weights.get, features)):
         raise UserError(f"{name}: no feature has a weight: expected some of {', '.join(features)}")

@@ -133,8 +133,7 @@ class KBest {
       if (place) feature.on_edge(*place, tally), feature.in_context(*place, use, tally);
     });
     std::vector<char> state(model.state_size);
-    chart_.join(model, step, state.data(),
-                [&](const LinearModel::Part& part, float value) { values[part.first] += value; });
+    chart_.join(model, chart_.items[item].node, step, state.data(), tally);
     return values;
   }
 
@@ -166,7 +165,8 @@ class KBest {
     if (step.edge->kind == RuleGraph::kRules) {
       rule.source = write_source(options_.model.rules(*step.edge), step.edge->source).text;
     } else if (step.edge->kind == RuleGraph::kCopy) {
-      rule.source = '"' + node.label + '"';
+      for (int at = node.begin; at < node.end; ++at)
+        rule.source += (at > node.begin ? " \"" : "\"") + graph_.nodes[at].label + '"';
     } else {
       rule.source = node.label + " (";
       for (int i = 0; i < step.arity(); ++i)
@@ -191,7 +191,8 @@ class KBest {
                                          const std::vector<int>& places) const {
     std::vector<std::pair<int, int>> links;
     if (step.edge->kind != RuleGraph::kRules) {
-      for (int place : places) links.emplace_back(node.begin, place);
+      for (int at = node.begin; at < node.end; ++at)
+        for (int place : places) links.emplace_back(at, place);
       return links;
     }
     std::vector<int> words;

@@ -25,6 +25,17 @@ class Hold(IntEnum):
 
 GUESSES = "copy", "copy_name", "novel"
 """The features of an output that is a guess. docs/languages.md defines them."""
+NAMES = "name", "reading"
+"""Those of an offer. Their values come after those of GUESSES."""
+
+
+class Offer(NamedTuple):
+    """Translations of several words, which compete with the rules where a constituent has just those."""
+
+    begin: int
+    end: int
+    outputs: Sequence[Tokens]
+    values: Sequence[Sequence[float]]
 
 
 class Mark(NamedTuple):

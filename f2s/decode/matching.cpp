@@ -100,6 +100,16 @@ bool has_guesses(const Marks& marks, int place) {
   return mark != marks.end() && !mark->second.guesses.empty();
 }
 
+std::optional<Match> extended(const RuleTable& table, Match match, Fragment child) {
+  const Span<RuleTable::Arc> arcs = table.arcs(match.source);
+  const auto arc =
+      std::partition_point(arcs.begin(), arcs.end(), [&](auto& one) { return one.child < child; });
+  if (arc == arcs.end() || !(arc->child == child)) return {};
+  table.require(arc->result.kind() == Fragment::kBranch);
+  match.source = arc->result;
+  return match;
+}
+
 Sieve::Sieve(const Layers& layers, const Marks& marks, int length) : layers_(layers) {
   for (const Layer& layer : layers) judges_.emplace_back(layer.guard, marks, length);
   for (const auto& [place, mark] : marks)
@@ -174,7 +184,11 @@ RuleGraph gather(const RuleTable& table, const std::vector<Forest::Node>& nodes,
 }
 
 RuleGraph match_rules(const Layers& layers, const Forest& unbinarised, const Marks& marks) {
-  const Forest forest = binarise(unbinarised);
+  const RuleTable& own_rules = *layers[0].table;
+  const bool has_phrases = own_rules.names.features.find(kPhraseFeature) != Vocabulary::kMissing;
+  const Forest forest = has_phrases ? shortest_first(binarise(unbinarised)) : binarise(unbinarised);
+  std::optional<PhraseMatcher> phrases;
+  if (has_phrases) phrases.emplace(own_rules, forest, marks);
   Sieve sieve(layers, marks, forest.length);
   std::deque<Matcher> matchers;
   for (const Layer& layer : layers) matchers.emplace_back(*layer.table, matchers.size(), forest, marks);
@@ -190,6 +204,9 @@ RuleGraph match_rules(const Layers& layers, const Forest& unbinarised, const Mar
     }
     // An update's rule must not take the place of the glue that the model had over several words.
     const bool has_rules = !edges.empty() && (is_one_word || edges[0].layer == 0);
+    if (phrases)
+      for (const Match& match : sieve.with_rules(forest.nodes, node, phrases->matches(node)))
+        edges.push_back(match);
     if (has_rules && !(is_one_word && has_guesses(marks, head.begin))) return edges;
     for (const auto& [tails, score] : head.edges)
       edges.push_back({RuleGraph::kGlue, uint8_t(tails.size()), {}, score, {tails.front(), tails.back()}});

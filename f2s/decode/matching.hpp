@@ -3,9 +3,11 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "f2s/decode/bonuses.hpp"
+#include "f2s/decode/context.hpp"
 #include "f2s/decode/guard.hpp"
 #include "f2s/syntax/forests/brackets.hpp"
 #include "f2s/syntax/forests/forest.hpp"
@@ -44,6 +46,7 @@ struct RuleGraph {
   std::vector<Edge> edges;
   std::vector<std::vector<bool>> bans;  // For each rule of a source side, whether it may not be used.
   Bonuses bonuses;                      // From the sentence's near matches.
+  Context context;
 };
 
 // Sets `places` to the words under a node that an edge's variables do not cover.
@@ -71,6 +74,35 @@ using Edges = std::vector<RuleGraph::Edge>;
 // A word's number in the table, or Vocabulary::kMissing if no rule may touch it.
 uint32_t rule_word(const RuleTable& table, const Forest& forest, const Marks& marks, int place);
 bool has_guesses(const Marks& marks, int place);
+
+// The match with one more child, if the table has that. The caller sets a variable's tail.
+std::optional<RuleGraph::Edge> extended(const RuleTable& table, RuleGraph::Edge match, Fragment child);
+
+// The same forest, with no constituent before a shorter one.
+Forest shortest_first(const Forest& forest);
+
+// Finds where a table's rules with no labels apply in a forest whose shortest nodes come first.
+class PhraseMatcher {
+ public:
+  PhraseMatcher(const RuleTable& table, const Forest& forest, const Marks& marks);
+  Edges matches(int node) const;
+
+ private:
+  // The words under one or more constituents.
+  struct Stretch {
+    int node = -1;     // The likeliest of those, which fills a gap.
+    double share = 0;  // The probability that a tree has any of them.
+    Edges matches;
+  };
+  void grow(const RuleGraph::Edge& match, int begin, int end);
+
+  const RuleTable& table_;
+  const Forest& forest_;
+  const uint32_t label_;
+  std::vector<uint32_t> words_;
+  std::map<std::pair<int, int>, Stretch> stretches_;
+  std::vector<std::vector<const Stretch*>> starting_;  // At each word.
+};
 
 // Keeps the matches that have a rule which keeps the meaning.
 class Sieve {

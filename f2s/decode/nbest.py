@@ -50,6 +50,14 @@ class NBestList:
             self, tokens=self.tokens[: offsets[-1]], offsets=offsets, features=self.features[:count]
         )
 
+    def without(self, names: Sequence[str]) -> "NBestList":
+        """Those features are 0."""
+        return (
+            replace(self, features=self.features * [name not in names for name in self.names])
+            if names
+            else self
+        )
+
     def followed_by(self, other: "NBestList", weights: Weights, count: int) -> "NBestList":
         """The best ways to go on from one of these hypotheses with one of the other's."""
         # A pair at places i and j is beaten by all those above it, so (i + 1)(j + 1) is within the count.

@@ -22,7 +22,6 @@ class CubePruning {
         graph_(graph),
         options_(options),
         model_(options.model),
-        weights_(options.weights.begin(), options.weights.end()),
         nodes_(graph.nodes.size()),
         edges_(graph.edges.size()) {
     for (const RuleGraph::Node& node : graph.nodes)
@@ -126,7 +125,7 @@ class CubePruning {
   void finish() {
     for (uint32_t item = nodes_.back().first_item; item < nodes_.back().end_item; ++item) {
       Candidate whole{{nullptr, &options_.sentence(), 0, {item}}};
-      score(whole);
+      score(whole, nodes_.size() - 1);
       keep(whole, nodes_.size() - 1, 0);
     }
     publish();
@@ -135,7 +134,7 @@ class CubePruning {
   Edge& state_of(const RuleGraph::Edge& edge) { return edges_[&edge - graph_.edges.data()]; }
 
   void weigh(Candidate& candidate, Node& head) {
-    score(candidate);
+    score(candidate, &head - nodes_.data());
     for (float* best : {&head.best, &state_of(*candidate.step.edge).best})
       *best = std::max(*best, candidate.step.score);
   }
@@ -147,14 +146,15 @@ class CubePruning {
     return all;
   }
 
-  void score(Candidate& candidate) {
+  void score(Candidate& candidate, int node) {
     Chart::Step& step = candidate.step;
     candidate.state = used_;
     if ((used_ += model_.state_size) > states_.size()) states_.resize(2 * used_);
     float score = step.option->score + (step.edge ? state_of(*step.edge).score : 0);
     for (int i = 0; i < step.arity(); ++i) score += chart_.items[step.items[step.option->order[i]]].score;
-    chart_.join(model_, step, states_.data() + candidate.state,
-                [&](const LinearModel::Part& part, float value) { score += weights_[part.first] * value; });
+    Tally tally{options_.weights.data()};
+    chart_.join(model_, node, step, states_.data() + candidate.state, tally);
+    score += tally.score;
     // An ARPA file may hold -inf, and weights may overflow. Search needs scores that it can subtract.
     step.score = score > -kMostScore ? std::min(score, kMostScore) : -kMostScore;
   }
@@ -185,7 +185,6 @@ class CubePruning {
   const RuleGraph& graph_;
   Options& options_;
   const LinearModel& model_;
-  const std::vector<float> weights_;
   std::vector<char> states_;  // Of the node's candidates.
   size_t used_ = 0;
   std::vector<Node> nodes_;

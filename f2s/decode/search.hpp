@@ -42,14 +42,18 @@ struct Chart {
   std::vector<Item> items;  // The last is the whole sentence.
   std::vector<char> states;
 
-  // Has each feature with a state join the step's items. Calls add(part, value) for each.
-  template <class Add>
-  void join(const LinearModel& model, const Step& step, char* joined, Add add) const {
+  // Has each feature with a state join the items of a step at this node.
+  void join(const LinearModel& model, int node, const Step& step, char* joined, Tally& tally) const {
+    std::optional<Place> place;
+    if (step.edge) place.emplace(Place{*graph, graph->nodes[node], *step.edge});
     const char* variables[kMaxVariables];
     for (int i = 0; i < step.arity(); ++i) variables[i] = states.data() + items[step.items[i]].state;
     const char* notes = step.option->notes.bytes.data();
-    for (const LinearModel::Part& part : model.stateful)
-      add(part, part.feature->join(notes, {variables, joined, part.offset, *graph}));
+    for (const LinearModel::Part& part : model.stateful) {
+      tally.first = part.first;
+      tally.add(0, part.feature->join(
+                       notes, {variables, joined, part.offset, *graph, place ? &*place : nullptr, tally}));
+    }
   }
 };
 

@@ -19,5 +19,5 @@ class SearchSettings(Settings):
     """The names of further features of the decoder."""
 
     def narrowed(self) -> Self:
-        """The search for tuning, which decodes many times over."""
-        return self.model_copy(update={"pop_limit": max(self.pop_limit // 10, min(self.pop_limit, 50))})
+        """The search for the early iterations of tuning."""
+        return self.model_copy(update={"pop_limit": max(self.pop_limit // 10, min(self.pop_limit, 200))})

@@ -118,13 +118,10 @@ class SpanMatcher {
     const bool is_span = node >= length_;
     const Fragment child = is_span ? Fragment::of(Fragment::kVariable, own.label)
                                    : Fragment::of(Fragment::kWord, own.words[node]);
-    const Span<RuleTable::Arc> arcs = own.rules.arcs(match.source);
-    const auto arc =
-        std::partition_point(arcs.begin(), arcs.end(), [&](auto& one) { return one.child < child; });
-    if (arc == arcs.end() || !(arc->child == child)) return false;
-    own.rules.require(arc->result.kind() == Fragment::kBranch && match.arity + is_span <= kMaxVariables);
-    RuleGraph::Edge& longer = out.emplace_back(match);
-    longer.source = arc->result;
+    const auto found = extended(own.rules, match, child);
+    if (!found) return false;
+    own.rules.require(match.arity + is_span <= kMaxVariables);
+    RuleGraph::Edge& longer = out.emplace_back(*found);
     if (is_span) longer.tails[longer.arity++] = node;
     return true;
   }

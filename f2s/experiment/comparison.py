@@ -111,6 +111,8 @@ def _title(text: str) -> str:
 def _variant(config: Config, metric: str, optimiser: str, seed: int) -> Config:
     """Its folder is named for all its own settings, so that no comparison undoes another."""
     values = config.model_dump()
+    if optimiser != config.tune.optimiser:  # It has its own defaults.
+        values["tune"] = config.tune.model_dump(exclude_unset=True)
     values["tune"] |= {"metric": metric, "optimiser": optimiser, "seed": 0}
     digest = hashlib.sha256(Config.from_user(values).model_dump_json(include=_OWN).encode()).hexdigest()
     values["tune"]["seed"] = seed

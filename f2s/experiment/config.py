@@ -14,6 +14,7 @@ from pydantic import Field, model_validator
 
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.settings import SupervisedSettings
+from f2s.context.settings import ContextSettings
 from f2s.decode.settings import SearchSettings
 from f2s.errors import UserError, located
 from f2s.experiment.corpus import KINDS, CorpusSettings, DataSettings, HeldOutSettings
@@ -58,10 +59,19 @@ class Config(WithPresets):
     PRESETS: ClassVar = {
         "best": {
             "parse": {"forest_size": 12},
-            "search": {"pop_limit": 10_000},
-            "tune": {"tolerance": 0},
+            "search": {"pop_limit": 2000},
+            "tune": {"iterations": 12},
             "rerank": {"preset": "best"},
-        }
+        },
+        "2014": {
+            "rules": {"phrases_up_to": 0},
+            "lm": {"classes": 0},
+            "context": {"passes": 0},
+            "unknown": {"names": False},
+            "search": {"pop_limit": 2000, "beam": 6},
+            "tune": {"optimiser": "mert", "word_features": 0},
+            "rerank": {"preset": "2014"},
+        },
     }
 
     src: Code
@@ -76,8 +86,8 @@ class Config(WithPresets):
     """The corpus to translate and score, likewise. Without references it is only translated."""
     out: Path
     """The experiment's folder."""
-    preset: Literal["default", "best"] = "default"
-    """best changes some defaults to those that translate best, at several times the cost."""
+    preset: Literal["default", "best", "2014"] = "default"
+    """Other defaults: best translates best, at several times the cost, and 2014 has that year's features."""
     tokenized: bool = False
     """The text is already split at spaces, and is left so."""
     encoding: str = "utf-8"
@@ -107,6 +117,7 @@ class Config(WithPresets):
     supervised: SupervisedSettings = SupervisedSettings()
     rules: RuleSettings = RuleSettings()
     lm: LMSettings = LMSettings()
+    context: ContextSettings = ContextSettings()
     search: SearchSettings = SearchSettings()
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
@@ -122,12 +133,15 @@ class Config(WithPresets):
         has_trees = (
             values.get("grammar") or given.get("trees") or given.get("rules") or shipped_grammar(source.code)
         )
-        found: dict[str, Any] = {} if has_trees else {"rules": {"binarize": "spans"}}
+        found: dict[str, Any] = {
+            "rules": {"phrases_up_to": 100_000} if has_trees else {"binarize": "spans"},
+            "search": {"pop_limit": 500, "beam": 12},
+        }
+        if given.get("lm"):
+            found["lm"] = {"classes": 0}
         if source.is_learned or target.is_learned:
-            found["tune"] = {"optimiser": "risk", "word_features": 200, "nbest": 50, "iterations": 14}
-            if isinstance(own := values.get("tune"), dict) and own.get("optimiser", "risk") != "risk":
-                del found["tune"]
-            found["lm"] = {"classes": 0 if given.get("lm") else 200}
+            if not isinstance(own := values.get("tune"), dict) or own.get("optimiser", "risk") == "risk":
+                found["tune"] = {"word_features": 200, "iterations": 12}
             found["unknown"] = {"guesses": is_raw and source.spaced and target.spaced}
             found["text"] = {
                 "source_subwords": "auto" if is_raw and not has_trees else 0,

@@ -99,4 +99,5 @@ def labels_of_rules(path: Path) -> list[str]:
 def fits_grammar(labels: list[str], grammar: Iterable[str]) -> bool:
     """Whether rules with these labels would match the grammar's trees."""
     known = {label.rstrip("'") for label in grammar}
+    labels = [label for label in labels if label not in ("X", "*")] or labels  # Those match under any.
     return sum(label.rstrip("'") in known for label in labels) >= _ENOUGH * len(labels)

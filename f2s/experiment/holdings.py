@@ -7,11 +7,16 @@ from f2s.experiment.corpus import Corpus
 from f2s.translate import model
 
 
-def holdings(config: Config, corpora: Sequence[Corpus], has_memory: bool) -> tuple[model.Holding, ...]:
-    """Files go by their names alone, since their folders are nobody else's business."""
+def holdings(
+    config: Config, corpora: Sequence[Corpus], has_memory: bool, aligned: Sequence[str]
+) -> tuple[model.Holding, ...]:
+    """Files go by their names alone, since their folders are nobody else's business.
+
+    `aligned` are the further parts that were learned from the pairs for rules.
+    """
     given, raw = config.given, not config.tokenized
     parts = {
-        "rules": [model.RULES] * (not given.rules) + [model.UNKNOWN] * raw,
+        "rules": [model.RULES] * (not given.rules) + [model.UNKNOWN] * raw + [*aligned],
         "lookup": [model.UNKNOWN] * raw,
         "lm": [model.LM] * (not given.lm) + [model.CLASSES] * bool(config.lm.classes),
         "neural": [model.NETWORKS] * (not config.no_rerank),

@@ -11,6 +11,7 @@ from f2s.align.settings import AlignSettings
 from f2s.align.supervised.aligner import align_supervised
 from f2s.align.supervised.evidence import Languages
 from f2s.align.supervised.settings import SupervisedSettings
+from f2s.context.settings import ContextSettings
 from f2s.experiment.cleaning import KEPT
 from f2s.experiment.corpus import Corpus
 from f2s.experiment.declaring import stage
@@ -35,6 +36,7 @@ def align_words(
     train: Sides,
     links: Path,
     further: Path,
+    saved: Path,
     align: AlignSettings,
     quantities: Languages | None,
     workers: Workers,
@@ -43,6 +45,7 @@ def align_words(
     source, target = (list(read_lines(path)) for path in train)
     anchors = Anchors(source, target, quantities, workers)
     aligner = Aligner(anchors.source, anchors.target, align, workers)
+    aligner.learned().save(saved)
     is_small = sum(line.count(" ") + 1 for line in source) <= align.small_corpus
     more = align.further_thresholds if is_small and align.symmetrisation == "posterior" else ()
     paths = {further / f"{threshold}.align": threshold for threshold in more} | {links: align.threshold}
@@ -118,6 +121,15 @@ def learn_unknown(
 ) -> None:
     entries = chain.from_iterable(corpus.pairs() for corpus in dictionaries)
     train_unknown(*train, links, table, entries, *languages, output, workers=workers)
+
+
+@stage("align", "context", "neural")
+def learn_context(
+    train: Sides, links: Path, output: Path, context: ContextSettings, workers: Workers
+) -> None:
+    from f2s.context.training import train_context
+
+    train_context(*train, links, output, context, workers.threads)
 
 
 @stage("memory")

@@ -49,6 +49,7 @@ class Pipeline:
             training.lm,
             training.memory,
             training.classes,
+            training.context,
             config.rules.binarize,
             config.search,
         )
@@ -64,15 +65,14 @@ class Pipeline:
             training.rules,
             training.lm,
             self.weights,
-            None,
-            source.truecaser,
-            source.lexicon,
-            None,
-            None,
-            source.orthographies[0],
-            source.orthographies[1],
-            training.memory,
-            training.classes,
+            truecaser=source.truecaser,
+            unknown=source.lexicon,
+            source_orthography=source.orthographies[0],
+            target_orthography=source.orthographies[1],
+            memory=training.memory,
+            classes=training.classes,
+            context=training.context,
+            aligner=training.saved_aligner,
         )
         if not config.no_rerank:
             tune, rerank = (
@@ -95,7 +95,12 @@ class Pipeline:
             rerank=not config.no_rerank,
             input=training.input,
             binarize=config.rules.binarize,
-            holds=holdings(training.config, data.training, bool(training.memory)),
+            holds=holdings(
+                training.config,
+                data.training,
+                bool(training.memory),
+                [path.name for path in (parts.context, parts.aligner) if path],
+            ),
             **config.select("src", "trg", "tokenized", "parse", "search", "unknown"),
         )
         editable = {model.WEIGHTS: read_weights, model.MANIFEST: _read_json, model.RERANK_WEIGHTS: _read_json}

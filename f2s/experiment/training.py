@@ -5,6 +5,7 @@ from pathlib import Path
 
 from f2s.align.supervised.aligner import load_model
 from f2s.align.supervised.model import SHIPPED_MODEL
+from f2s.context.settings import LEAST_PAIRS
 from f2s.errors import UserError
 from f2s.experiment import given, learning
 from f2s.experiment.config import Config
@@ -51,8 +52,12 @@ class Training:
         self.forests, self.links = work / "dev.forests", work / "train.align"
         self.further_links = work / "further-links"
         """A folder of the unsupervised aligner's other alignments."""
+        self.saved_aligner = None if self.aligner or config.given.links else work / model.ALIGNER
         self.lm, self.rules = work / model.LM, work / model.RULES
         self.classes = work / model.CLASSES if config.lm.classes and self.data.used_for("lm") else None
+        pairs = sum(corpus.size for corpus in self.data.used_for("rules")) * (not config.given.rules)
+        is_wanted = pairs >= LEAST_PAIRS if config.context.passes is None else pairs * config.context.passes
+        self.context = work / model.CONTEXT if is_wanted else None
         has_pairs = any(corpus.kind == "pairs" for corpus in self.data.used_for("rules"))
         is_ours = has_pairs and self.input == "text" and not config.given.rules
         self.memory = work / model.MEMORY if is_ours and not config.no_memory else None
@@ -137,7 +142,9 @@ class Training:
                 workers,
             )
         elif not own.links:
-            yield learning.align_words.at(folder, "align")(train, *links, config.align, quantities, workers)
+            yield learning.align_words.at(folder, "align")(
+                train, *links, out(self.work / model.ALIGNER), config.align, quantities, workers
+            )
 
         if own.lm:
             yield given.adopt_lm.at(folder, "lm")(own.lm, out(self.lm))
@@ -157,6 +164,10 @@ class Training:
             further = listed(folder, self.further_links)
             yield learning.extract.at(folder, "extract")(
                 self.trees, train.target, self.links, further, out(self.rules), config.rules, raw, workers
+            )
+        if self.context:
+            yield learning.learn_context.at(folder, "context")(
+                train, self.links, out(self.context), config.context, workers
             )
         if raw:
             yield learning.learn_unknown.at(folder, "unknown")(

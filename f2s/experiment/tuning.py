@@ -14,7 +14,8 @@ from f2s.decode.decoder import Decoder
 from f2s.decode.files import read_weights, write_weights
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
-from f2s.decode.weights import CLASS_WEIGHTS, GUESS_WEIGHTS, SIZES, standard_weights, word_weights
+from f2s.decode.weights import GUESS_WEIGHTS, NAME_WEIGHTS, SIZES, standard_weights, word_weights
+from f2s.errors import UserError
 from f2s.experiment.declaring import stage
 from f2s.experiment.reading import DevText, parsed_dev
 from f2s.languages import language
@@ -51,19 +52,21 @@ class DevDecoder:
         self._decoder, self._shards = decoder, list(batched(lines, _SHARD))
         self._graphs: dict[int, list[RuleGraph]] = {}
 
-    def lists(self, workers: Workers, size: int, weights: Weights) -> list[NBestList]:
-        shards = [(number, weights, size) for number in range(len(self._shards))]
+    def lists(
+        self, workers: Workers, size: int, weights: Weights, search: SearchSettings | None = None
+    ) -> list[NBestList]:
+        shards = [(number, weights, size, search) for number in range(len(self._shards))]
         found = progress(workers.map(self._decode, shards), "Decoding the dev set", len(shards), "shards")
         return [nbest for lists in found for nbest in lists]
 
-    def _decode(self, shard: tuple[int, Weights, int]) -> list[NBestList]:
-        number, weights, size = shard
+    def _decode(self, shard: tuple[int, Weights, int, SearchSettings | None]) -> list[NBestList]:
+        number, weights, size, search = shard
         lines = self._shards[number]
         if number not in self._graphs:
             pieces = [piece for line in lines for piece in line]
             forests = [piece.forest for piece in pieces if piece.forest]
             self._graphs[number] = match_pieces(self._decoder, pieces, forests)
-        lists = (one.nbest for one in self._decoder.decode(self._graphs[number], weights, size))
+        lists = (one.nbest for one in self._decoder.decode(self._graphs[number], weights, size, search))
         empty = NBestList.of([[]], self._decoder.features, [[0] * len(self._decoder.features)])
         join = partial(NBestList.followed_by, weights=weights, count=size)
         return [reduce(join, islice(lists, len(line))) if line else empty for line in lines]
@@ -80,7 +83,11 @@ def tune_decoder(
 ) -> TuneResult:
     decode = partial(DevDecoder(decoder, lines).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
-    result = loop.tune(decode, references, start, settings, workers.threads, finish)
+    if strange := [name for name in settings.leave_out if name not in start]:
+        raise UserError(f"there is no feature {strange[0]} to leave out: expected some of {', '.join(start)}")
+    narrow = decoder.settings.narrowed()
+    quickly = None if narrow == decoder.settings else partial(decode, search=narrow)
+    result = loop.tune(decode, references, start, settings, workers.threads, finish, quickly)
     words = sum(max(map(len, own)) for own in references)
     if words >= ENOUGH_WORDS:
         return result
@@ -105,6 +112,7 @@ class DevFiles(NamedTuple):
     lm: Path
     memory: Path | None
     classes: Path | None
+    context: Path | None
     binarize: Binarisation
     search: SearchSettings
 
@@ -115,20 +123,29 @@ class DevFiles(NamedTuple):
             return None
         return Finish(not self.source.tokenized, theirs.capitals, theirs.spaced)
 
-    def decoder(self, search: SearchSettings, weights: Weights) -> Decoder:
+    def decoder(self, weights: Weights) -> Decoder:
         watcher = self.source.keeper().watched
-        return Decoder(self.table, self.lm, search, self.binarize, watcher, weights, classes=self.classes)
+        return Decoder(
+            self.table,
+            self.lm,
+            self.search,
+            self.binarize,
+            watcher,
+            weights,
+            classes=self.classes,
+            context=self.context,
+        )
 
     def load(
-        self, search: SearchSettings, size: int | None, weights: Weights
+        self, size: int | None, weights: Weights
     ) -> tuple[Decoder, list[list[Piece]], Sequence[References]]:
         source = self.source.load()
-        lines = parsed_dev(self.text, self.forests, source, self.memory if "memory" in weights else None)[
-            :size
-        ]
-        decoder = self.decoder(search, weights)
+        lines = parsed_dev(self.text, self.forests, source, self.memory if "memory" in weights else None)
+        size = min(size or len(lines), len(lines))
+        kept = [at * len(lines) // size for at in range(size)]
         texts = [map(split_tokens, read_lines(path)) for path in self.references]
-        return decoder, lines, [*zip(*texts, strict=True)][:size]
+        references = [*zip(*texts, strict=True)]
+        return self.decoder(weights), [lines[at] for at in kept], [references[at] for at in kept]
 
 
 def _memory_helps(
@@ -154,7 +171,7 @@ def _memory_helps(
     return bool(steered > without + 0.3)
 
 
-_DECODING = *READING, "decode", "lm", "rules", "syntax", "tune"
+_DECODING = *READING, "context", "decode", "lm", "rules", "syntax", "tune"
 
 
 @stage(*_DECODING)
@@ -162,18 +179,18 @@ def tune_weights(
     dev: DevFiles, target: Path | None, output: Path, tune: TuneSettings, workers: Workers
 ) -> TuneResult:
     """`target` is the training text, whose commonest words get features."""
-    finish, initial = dev.finish(), dict(standard_weights(dev.binarize))
+    finish, initial = dev.finish(), standard_weights(dev.binarize, bool(dev.classes), bool(dev.context))
     initial |= SIZES if finish else {}
     initial |= GUESS_WEIGHTS if dev.source.unknown.guesses else {}
-    initial |= CLASS_WEIGHTS if dev.classes else {}
+    initial |= NAME_WEIGHTS if dev.source.has_offers else {}
     initial |= {"memory": WEIGHT} if dev.memory else {}
     if target:
         size = min(sum(1 for _ in read_lines(dev.references[0])), tune.sentences or sys.maxsize)
         initial |= word_weights(read_lines(target), min(tune.word_features, size // 5))
-    decoder, lines, references = dev.load(search := dev.search.narrowed(), tune.sentences, initial)
+    decoder, lines, references = dev.load(tune.sentences, initial)
     if "memory" in initial and not _memory_helps(decoder, lines, references, initial, workers):
         del initial["memory"]
-        decoder = dev.decoder(search, initial)
+        decoder = dev.decoder(initial)
     result = tune_decoder(decoder, lines, references, initial, tune, workers, finish)
     write_weights(output, result.weights)
     return result
@@ -196,7 +213,7 @@ def tune_reranker(
 
     reranker = Reranker(Models(networks, device, workers.threads), list(map(named_scorer, rerank.scorers)))
     reranker.nbest, reranker.shortlist = rerank.nbest, rerank.shortlist
-    decoder, lines, references = dev.load(dev.search, tune.sentences, values := read_weights(weights))
+    decoder, lines, references = dev.load(tune.sentences, values := read_weights(weights))
     lists = DevDecoder(decoder, lines).lists(workers, reranker.nbest, values)
     sources = [[token for piece in line for token in piece.tokens] for line in lines]
     reranker.tune(sources, lists, references, values, tune.metric, dev.finish())

@@ -1,11 +1,12 @@
-"""Aligning an update's pairs, which may be few, with what the model's own aligner found."""
+"""Aligning an update's pairs, which may be few, with what the model's own aligner learned."""
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
-from itertools import chain, islice, product
+from collections.abc import Container, Sequence
+from itertools import product
 
 from f2s.align.aligner import Aligner
+from f2s.align.learned import Learned
 from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.meaning.anchors import Anchors, with_sure_links
@@ -15,8 +16,6 @@ Tokens = list[str]
 Linked = Sequence[tuple[str, str, float]]
 """Source words, each with a target word and how often the two were linked in training."""
 
-_ENOUGH = 200
-"""With fewer pairs an aligner learns nothing of word order."""
 _USUAL, _COMMON = 0.1, 0.02
 """The least count of a usual translation, and of a function word, against the commonest of its kind."""
 
@@ -30,32 +29,6 @@ class KnownLinks:
             {word: math.ceil(count) for word, _, count in sorted(linked, key=lambda entry: entry[2])}
         )
         self._common = max(_COMMON * max(self._most.values(), default=0), 1000)
-
-    def as_pairs(self, wanted: set[str]) -> Iterator[tuple[str, str]]:
-        """Pairs of one word a side, for an aligner to learn from."""
-        for (ours, theirs), count in self._counts.items():
-            yield from (
-                [(ours, theirs)]
-                * round(min(count, 4 * math.sqrt(count / self._most[ours])))
-                * (theirs in wanted)
-            )
-
-    def links(self, source: Tokens, target: Tokens, is_all: bool) -> list[Link]:
-        """Words with their usual translations. The rare words that are then left on each side go together.
-
-        Unless these are all the links that there will be, it leaves what is in doubt.
-        """
-        shares, links = self._shares(source, target), list[Link]()
-        for i, j in sorted(
-            shares, key=lambda link: (-shares[link], abs(link[0] / len(source) - link[1] / len(target)))
-        ):
-            is_clear = source[i].isalpha() and source.count(source[i]) == target.count(target[j]) == 1
-            if shares[i, j] >= _USUAL and (is_all or is_clear) and all(i != a and j != b for a, b in links):
-                links.append((i, j))
-        ours, theirs = self.unexplained(source, target)
-        return sorted(
-            [*links, *(product(ours, theirs) if is_all or max(len(ours), len(theirs)) <= 2 else ())]
-        )
 
     def unexplained(self, source: Tokens, target: Tokens) -> tuple[list[int], list[int]]:
         """The places of the rare words on each side that have no usual translation on the other."""
@@ -90,21 +63,21 @@ def align_update(
     source: list[Tokens],
     target: list[Tokens],
     lexicon: KnownLinks,
+    learned: Learned,
     languages: tuple[str, str] | None,
     workers: Workers,
 ) -> list[list[list[Link]]]:
-    """One alignment of all the pairs, or several. With `languages`, equal quantities are linked."""
+    """Several alignments of all the pairs. With `languages`, equal quantities are linked."""
     anchors = Anchors([" ".join(line) for line in source], [" ".join(line) for line in target], languages)
-    is_few = len(source) < _ENOUGH
-    sure = [lexicon.links(*pair, is_few) for pair in zip(source, target, strict=True)]
-    if is_few:
-        return [list(anchors.enforced(sure))]
-    settings, known = AlignSettings(), list(lexicon.as_pairs(set(chain.from_iterable(target))))
-    aligner = Aligner(
-        anchors.source + [ours for ours, _ in known],
-        anchors.target + [theirs for _, theirs in known],
-        settings,
-        workers,
-    )
-    found = islice(aligner.links_at((settings.threshold, *settings.further_thresholds), workers), len(source))
-    return [list(anchors.enforced(map(with_sure_links, own, sure))) for own in zip(*found, strict=True)]
+    aligner = Aligner(anchors.source, anchors.target, settings := AlignSettings(), workers, learned)
+    found = zip(*aligner.links_at((settings.threshold, *settings.further_thresholds), workers), strict=True)
+    new = [lexicon.unexplained(*pair) for pair in zip(source, target, strict=True)]
+    return [list(anchors.enforced(map(_completed, own, new))) for own in found]
+
+
+def _completed(links: list[Link], new: tuple[list[int], list[int]]) -> list[Link]:
+    """An aligner needs a second sighting of a word. So one or two that are new on each side go together."""
+    ours, theirs = new
+    if max(len(ours), len(theirs)) > 2 or any(i in ours and j in theirs for i, j in links):
+        return links
+    return with_sure_links(links, list(product(ours, theirs)))

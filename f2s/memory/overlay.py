@@ -10,6 +10,7 @@ from pathlib import Path
 
 from f2s._native.ngrams import Scorer
 from f2s._native.rules import RuleTable, TableBuilder
+from f2s.align.learned import Learned
 from f2s.align.links import format_links
 from f2s.decode.decoder import Overlay
 from f2s.errors import UserError
@@ -23,7 +24,7 @@ from f2s.syntax.forests import Forest, write_forests
 from f2s.syntax.parser import Parser
 from f2s.text.lines import write_lines
 from f2s.text.truecase import Truecaser
-from f2s.translate.model import GRAMMAR, Model
+from f2s.translate.model import ALIGNER, GRAMMAR, Model
 from f2s.translate.source import MAX_PIECE, RawSource
 from f2s.workers import Workers
 
@@ -71,8 +72,9 @@ def build_overlay(
         linked, {word for word, score in zip(words, scores, strict=True) if score > max(_COMMON, lacking)}
     )
     anchored = languages if model.manifest.unknown.numbers else None
-    alignments = []
-    for at, found in enumerate(align_update(source, target, known, anchored, workers)):
+    saved = model.path / ALIGNER
+    learned, alignments = Learned.load(saved) if saved.is_file() else Learned.of_links(linked), []
+    for at, found in enumerate(align_update(source, target, known, learned, anchored, workers)):
         alignments.append(scratch / f"{at}.align")
         write_lines(alignments[-1], map(format_links, found))
     try:

@@ -14,10 +14,10 @@ using Pieces = std::vector<std::string_view>;
 
 RuleShard extract(const std::vector<Row>& rows, const std::string& trees_name,
                   const std::vector<std::string>& links_names, int compose, int variables, int words,
-                  const std::string& binarize) {
+                  const std::string& binarize, bool phrases) {
   py::gil_scoped_release released;
   const RuleLimits limits{compose, std::min(variables, kMaxVariables), std::min(words, 100),
-                          binarize == "spans"};
+                          binarize == "spans", phrases};
   RuleShard shard;
   for (const auto& [number, penn, target, pharaoh] : rows) {
     const std::string* at_fault = &trees_name;
@@ -98,7 +98,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
 
   py::class_<RuleShard>(module, "RuleShard")
       .def(py::init(&extract), "rows"_a, "trees_name"_a, "links_names"_a, "compose"_a, "variables"_a,
-           "words"_a, "binarize"_a)
+           "words"_a, "binarize"_a, "phrases"_a)
       .def(pickling<RuleShard>())
       .def("records", [](const RuleShard& self) { return as_bytes(self.records); })
       .def("hashes", [](const RuleShard& self) { return as_bytes(self.hashes); });
@@ -120,12 +120,12 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def(
           "start",
           [](RuleScorer& self, uint32_t alignments, size_t targets, size_t word_backoff, size_t prune_above,
-             const py::function& in_source, const py::function& in_target) {
+             bool phrases, const py::function& in_source, const py::function& in_target) {
             const TableNames& names = self.table.names;
-            self.start({alignments, targets, word_backoff, prune_above, flags(names.source_words, in_source),
-                        flags(names.target_words, in_target)});
+            self.start({alignments, targets, word_backoff, prune_above, phrases,
+                        flags(names.source_words, in_source), flags(names.target_words, in_target)});
           },
-          "alignments"_a, "targets"_a, "word_backoff"_a, "prune_above"_a, "source_verbatim"_a,
+          "alignments"_a, "targets"_a, "word_backoff"_a, "prune_above"_a, "phrases"_a, "source_verbatim"_a,
           "target_verbatim"_a)
       .def(
           "score",

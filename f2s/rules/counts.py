@@ -14,6 +14,7 @@ def score_rules(
     shards: Iterable[RuleShard],
     alignments: int,
     settings: RuleSettings,
+    phrases: bool,
     verbatim: Iterable[Callable[[str], bool]],
     beside: Path,
     workers: Workers,
@@ -25,7 +26,9 @@ def score_rules(
             scorer.renumber(shard)
             spill.add([*shard.records(), *shard.hashes()])
         list(here.map(lambda part: scorer.count(part, spill.take(PARTS + part)), range(HASH_PARTS)))
-        scorer.start(alignments, settings.targets, settings.word_backoff, settings.prune_above, *verbatim)
+        scorer.start(
+            alignments, settings.targets, settings.word_backoff, settings.prune_above, phrases, *verbatim
+        )
         scored = here.map(lambda part: scorer.score(spill.take(part)), range(PARTS))
         for rules in progress(scored, "Scoring rules", PARTS, "parts"):
             scorer.add(rules)

@@ -37,15 +37,17 @@ def extract_rules(
     penn, words, *links = (read_lines(path, encoding) for path in (trees, target, *alignments))
     numbered = zip(range(1, total + 1), penn, words, zip(*links, strict=False), strict=False)
     rows = progress(numbered, "Extracting rules", total)
+    phrases = total <= settings.phrases_up_to and settings.binarize != "spans"
     count = partial(
         RuleShard,
         trees_name=os.fsencode(trees),
         links_names=list(map(os.fsencode, alignments)),
         **settings.model_dump(include={"binarize", "compose", "variables", "words"}),
+        phrases=phrases,
     )
     shards = workers.map(count, batched(rows, max(_SHARD // len(alignments), 1)))
     verbatim = [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
-    if not (table := score_rules(shards, len(alignments), settings, verbatim, output, workers)):
+    if not (table := score_rules(shards, len(alignments), settings, phrases, verbatim, output, workers)):
         raise UserError(f"no rule can be extracted: {alignments[0]} links no words")
     save_rules(table, output)
     return len(table)

@@ -217,10 +217,8 @@ void RuleShard::add(const Forest& tree, std::string_view target_line, Links link
   for (int i = 0; i < tree.length; ++i) pair.source.push_back(names.source_words.add(tree.nodes[i].label));
   for (std::string_view word : target_words) pair.target.push_back(names.target_words.add(word));
   lexicon.add(pair.source, pair.target, pair.links);
-  if (limits.spans)
-    extract_spans(pair, limits, *this);
-  else
-    SentenceExtractor(tree, pair, limits, *this).extract();
+  if (limits.spans || limits.phrases) extract_spans(pair, limits, *this);
+  if (!limits.spans) SentenceExtractor(tree, pair, limits, *this).extract();
 }
 
 void RuleShard::record(uint64_t source_hash, uint64_t target_hash, uint64_t inner_hash, Span<uint32_t> source,

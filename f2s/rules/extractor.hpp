@@ -18,6 +18,7 @@ struct RuleLimits {
   int variables;  // At most kMaxVariables.
   int words;      // On each side. At most 100.
   bool spans;     // Whether any short span is a constituent, whatever the tree has.
+  bool phrases;   // Whether there are such rules, with one gap at most, beside those of the tree.
 };
 
 struct AlignedPair {

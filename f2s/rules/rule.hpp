@@ -13,6 +13,8 @@ constexpr std::string_view kAnyTag = "*";
 
 // The one label of a source that has no grammar.
 constexpr std::string_view kSpanLabel = "X";
+// The feature of the rules with that label, in a table that has rules from trees as well.
+constexpr std::string_view kPhraseFeature = "phrase";
 
 // A piece of source tree. Equal pieces have equal numbers, so matching one is a look-up for each child.
 //

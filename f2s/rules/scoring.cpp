@@ -94,6 +94,9 @@ class RuleScorer::Selector {
                        float(words.size()),
                        1,
                        float(backoff)};
+      if (options_.phrases)
+        rule.features[names_.features.size() - 1] =
+            names_.labels[source::index(rule.example->source()[0])] == kSpanLabel;
       kept_.push_back(rule);
     }
     rules.clear();
@@ -171,6 +174,7 @@ void RuleScorer::start(ScoringOptions options) {
   options_ = std::move(options);
   for (const char* name : {"egfp", "fgep", "egfl", "fgel", "lfreq", "w", "p"}) table.names.features.add(name);
   if (options_.word_backoff > 0) table.names.features.add("backoff");
+  if (options_.phrases) table.names.features.add(kPhraseFeature);
   std::array<uint64_t, 5> rules_seen{};
   size_t rules = 0;
   for (const HashCounts& part : Span<HashCounts>(&counts[kPairs * kParts], kParts)) {

@@ -15,6 +15,7 @@ struct ScoringOptions {
   size_t targets;       // The most that a source side keeps.
   size_t word_backoff;  // The most translations that a word keeps under kAnyTag.
   size_t prune_above;   // The most rules that are left unpruned.
+  bool phrases;         // Whether rules with no labels stand beside those from trees.
   // For each word of the two vocabularies, whether it must pass through as typed.
   std::vector<bool> source_verbatim, target_verbatim;
 };
@@ -24,7 +25,7 @@ struct ScoredRules {
   struct Entry {
     const Occurrence* example;
     float count, source_count, target_count;
-    std::array<float, 8> features;
+    std::array<float, 9> features;
   };
 
   Records records;

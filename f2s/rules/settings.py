@@ -20,3 +20,5 @@ class RuleSettings(Settings):
     """With more rules than this, those that only add context to a rule seen once are dropped."""
     word_backoff: int = Field(default=10, ge=0)
     """The most translations that a word keeps for tags under which it has no rule. Travatar has none."""
+    phrases_up_to: int = Field(default=0, ge=0)
+    """A corpus of up to so many pairs gives rules with no labels as well."""

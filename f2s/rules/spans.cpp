@@ -66,7 +66,8 @@ class SpanExtractor {
       if (one->end <= whole.end) inside_.push_back(*one);
     for (const Phrase& first : inside_) {
       record(whole, {&first, 1});
-      for (const Phrase& second : limits_.variables > 1 ? Span<Phrase>(inside_) : Span<Phrase>()) {
+      for (const Phrase& second :
+           limits_.spans&& limits_.variables > 1 ? Span<Phrase>(inside_) : Span<Phrase>()) {
         const Phrase both[] = {first, second};
         if (second.begin > first.end) record(whole, {both, 2});
       }
@@ -84,7 +85,7 @@ class SpanExtractor {
     if (symbols > kMostSymbols || words > limits_.words || own_links == 0) return;
 
     target_.clear();
-    uint64_t target_hash = 1;
+    uint64_t target_hash = 2;  // Apart from those of a tree's rules.
     for (int j = whole.target_begin, written = 0; j < whole.target_end;) {
       const Phrase* gap =
           std::find_if(gaps.begin(), gaps.end(), [&](auto& one) { return one.target_begin == j; });
@@ -110,9 +111,9 @@ class SpanExtractor {
         links_.push_back(link::of(read, places_[pair_.links[k].second]));
       ++i, ++read;
     }
-    // Pruning takes a rule with gaps whose own source side was seen once.
-    shard_.record(source_hash, target_hash, gaps.empty() ? 0 : source_hash, source_, target_, links_,
-                  pair_.is_first);
+    // Pruning takes a rule whose own source side was seen once, if it has gaps or a tree's rules back it up.
+    shard_.record(source_hash, target_hash, gaps.empty() && limits_.spans ? 0 : source_hash, source_, target_,
+                  links_, pair_.is_first);
   }
 
   const AlignedPair& pair_;

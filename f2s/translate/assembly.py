@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from f2s.align.learned import Learned
+from f2s.context.model import CONTEXT
 from f2s.decode.decoder import Decoder
 from f2s.decode.files import check_weights, read_weights
 from f2s.errors import UserError
 from f2s.files import scratch_folder
 from f2s.folders import Folder
 from f2s.languages import language
-from f2s.lm import classes
+from f2s.lm.classes import CLASSES
 from f2s.lm.estimate import adopt_lm
 from f2s.memory.store import FILES
 from f2s.rerank import settings as rerank
@@ -34,32 +36,28 @@ class Parts(NamedTuple):
     target_orthography: Path | None = None
     memory: Path | None = None
     classes: Path | None = None
+    context: Path | None = None
+    aligner: Path | None = None
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Under their names in a model. Of a folder it takes only the files that f2s would write there."""
-        single = (
-            model.RULES,
-            model.LM,
-            model.WEIGHTS,
-            model.TRUECASER,
-            model.RERANK_WEIGHTS,
-            *model.ORTHOGRAPHIES,
-        )
-        paths = (
-            self.rules,
-            self.lm,
-            self.weights,
-            self.truecaser,
-            self.rerank_weights,
-            self.source_orthography,
-            self.target_orthography,
-        )
-        yield from ((name, path) for name, path in zip(single, paths, strict=True) if path)
+        single = {
+            model.RULES: self.rules,
+            model.LM: self.lm,
+            model.WEIGHTS: self.weights,
+            model.TRUECASER: self.truecaser,
+            model.RERANK_WEIGHTS: self.rerank_weights,
+            model.ALIGNER: self.aligner,
+            model.ORTHOGRAPHIES[0]: self.source_orthography,
+            model.ORTHOGRAPHIES[1]: self.target_orthography,
+        }
+        yield from ((name, path) for name, path in single.items() if path)
         for path in grammar_files(self.grammar) if self.grammar else ():
             yield f"{model.GRAMMAR}/{path.name}", path
         folders = (
             (model.UNKNOWN, self.unknown, UNKNOWN_WORDS.parts),
-            (model.CLASSES, self.classes, classes.FILES),
+            (model.CLASSES, self.classes, CLASSES.parts),
+            (model.CONTEXT, self.context, CONTEXT.parts),
             (model.MEMORY, self.memory, FILES),
             (model.NETWORKS, self.networks, rerank.NETWORK_FILES),
         )
@@ -98,9 +96,14 @@ def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None
 
         Reranker.load(parts.networks, "cpu", weights=parts.networks / rerank.WEIGHTS)
         parts = parts._replace(rerank_weights=parts.networks / rerank.WEIGHTS)
+    if parts.aligner:
+        Learned.load(parts.aligner)
     weights = read_weights(parts.weights)
     with scratch_folder(output.resolve()) as scratch:
         convert_rules(parts.rules, rules := scratch / model.RULES)
         adopt_lm(parts.lm, lm := scratch / model.LM)
-        check_weights(weights, Decoder(rules, lm, manifest.search, weighted=weights).features, parts.weights)
+        decoder = Decoder(
+            rules, lm, manifest.search, weighted=weights, classes=parts.classes, context=parts.context
+        )
+        check_weights(weights, decoder.features, parts.weights)
         model.write_model(output, manifest, dict(parts._replace(rules=rules, lm=lm).files()))

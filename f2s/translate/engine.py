@@ -9,7 +9,7 @@ from f2s.decode.marks import Watcher
 from f2s.memory.lookup import WEIGHT
 from f2s.syntax.forests import Forest
 from f2s.syntax.parser import Parser
-from f2s.translate.model import CLASSES, GRAMMAR, WEIGHTS, Model
+from f2s.translate.model import CLASSES, CONTEXT, GRAMMAR, WEIGHTS, Model
 from f2s.translate.source import Piece, match_pieces
 from f2s.unknown.glossary import restore_terms
 
@@ -48,7 +48,7 @@ class Engine:
             watcher,
             self.weights,
             model.overlay,
-            model.path / CLASSES if (model.path / CLASSES).is_dir() else None,
+            *(model.path / name if (model.path / name).is_dir() else None for name in (CLASSES, CONTEXT)),
         )
         check_weights(
             self.weights, self.decoder.features, model.path / WEIGHTS if model.manifest else model.path

@@ -25,15 +25,18 @@ MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
+ALIGNER = "aligner.safetensors"
 ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
-CLASSES, MEMORY, UPDATES, UPDATED_PAIRS = "classes", "memory", "updates", "updates/pairs"
-_FOLDERS = GRAMMAR, UNKNOWN, NETWORKS, CLASSES, MEMORY, UPDATES, UPDATED_PAIRS
+CLASSES, CONTEXT = "classes", "context"
+MEMORY, UPDATES, UPDATED_PAIRS = "memory", "updates", "updates/pairs"
+_FOLDERS = GRAMMAR, UNKNOWN, NETWORKS, CLASSES, CONTEXT, MEMORY, UPDATES, UPDATED_PAIRS
 _PARTS = (
     RULES,
     LM,
     WEIGHTS,
     TRUECASER,
     RERANK_WEIGHTS,
+    ALIGNER,
     *ORTHOGRAPHIES,
     *_FOLDERS,
     *(f"{name}/*" for name in _FOLDERS),
@@ -139,7 +142,11 @@ def write_model(folder: Path, manifest: Manifest, files: Mapping[str, Path]) -> 
     with Folder(folder, MODEL).writing(folder, fields=manifest.model_dump(mode="json")) as new:
         for name, path in files.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
-            copy = _link_or_copy if name.startswith((RULES, LM, NETWORKS, MEMORY)) else shutil.copyfile
+            copy = (
+                _link_or_copy
+                if name.startswith((RULES, LM, NETWORKS, MEMORY, CONTEXT, ALIGNER))
+                else shutil.copyfile
+            )
             copy(path, new / name)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from f2s._native.decode import RuleGraph
 from f2s.decode.decoder import Decoder
-from f2s.decode.marks import Marks
+from f2s.decode.marks import Marks, Offer
 from f2s.errors import UserError
 from f2s.languages import language
 from f2s.meaning.keeper import Keeper
@@ -24,6 +24,7 @@ from f2s.text.subwords import JOINER, joined
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import Truecaser
 from f2s.unknown.glossary import Glossary, Term
+from f2s.unknown.lexicon import LEXICON, Lexicon
 from f2s.unknown.settings import UnknownSettings
 from f2s.unknown.words import UnknownWords
 from f2s.workers import Workers
@@ -48,6 +49,7 @@ class Piece:
     brackets: Brackets = ()
     bonuses: str = ""
     """For the n-grams of its near matches."""
+    offers: Sequence[Offer] = ()
 
     @property
     def tokens(self) -> list[str]:
@@ -189,6 +191,11 @@ class RawSource(TokenizedSource):
     def _cut(self, tokens: list[str]) -> list[list[str]]:
         return split_pieces(tokens, MAX_PIECE)
 
+    def _piece(self, words: list[Word], forest: Forest | None = None) -> Piece:
+        return Piece(
+            words, self.keeper.marks(words), forest, offers=self.unknown.offers(words) if self.unknown else ()
+        )
+
     def _respelt(self, tokens: list[str]) -> list[str]:
         return language(self._src).respelt(tokens, self._known) if self._settings.respelling else tokens
 
@@ -204,6 +211,10 @@ class SourceFiles(NamedTuple):
     lexicon: Path | None
     """The folder for unknown words."""
     orthographies: Sequence[Path | None] = (None, None)
+
+    @property
+    def has_offers(self) -> bool:
+        return bool(self.lexicon and self.unknown.names and Lexicon.load(self.lexicon / LEXICON).readings)
 
     def keeper(self) -> Keeper:
         return Keeper(self.src, self.trg, self.unknown.numbers and not self.tokenized, self.unknown.negation)
@@ -229,6 +240,7 @@ def match_pieces(decoder: Decoder, pieces: Sequence[Piece], forests: Sequence[Fo
         [one.marks for one in pieces],
         [one.brackets for one in pieces],
         [one.bonuses for one in pieces],
+        [one.offers for one in pieces],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, NonNegativeInt, PositiveFloat, ValidationError
 
 from f2s.errors import UserError
 from f2s.folders import Kind
@@ -23,6 +23,8 @@ class Lexicon(BaseModel):
     """For each UniDic lexeme, its commonest spelling that has a rule."""
     capital_surnames: bool = False
     """Whether the corpus's English writes surnames in capitals."""
+    readings: dict[str, dict[str, PositiveFloat]] = {}
+    """Of kanji in given names, as f2s.languages.ja.names has them."""
     dictionary: dict[str, str] = {}
     """Translations as raw text."""
 

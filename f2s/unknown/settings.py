@@ -14,6 +14,8 @@ class UnknownSettings(Settings):
     """Use no rule that drops a negation or makes one up."""
     guesses: bool = False
     """Let the decoder choose between a rare word's rules and a copy of it."""
+    names: bool = True
+    """Japanese to English: let the decoder read a full name whole, where MeCab has cut it up."""
     variants: bool = True
     """Replace an unknown spelling or form of a word by a known one. Not from Chinese."""
     dictionary: bool = True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
+from f2s.decode.marks import Offer
 from f2s.meaning.word import Word
 from f2s.text.scripts import is_native
 from f2s.unknown.splitting import split_word
@@ -41,6 +42,8 @@ class Treatment:
     """Undoes the tokeniser's cuts in words that it did not know."""
     learn: Callable[[Mapping[str, int], Sample], dict[str, Any]] = lambda _known, _sample: {}
     """Further fields of the lexicon, from the words that have rules and a sample of the corpus."""
+    offers: Callable[["UnknownWords", Sequence[str]], Iterable[Offer]] | None = None
+    """Other ways to read a sentence's words, for the decoder to choose from."""
 
 
 def _look_up(unknown: "UnknownWords", word: str, _: Role) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Self
 
 import regex
 
+from f2s.decode.marks import Offer
 from f2s.folders import Folder
 from f2s.languages import language
 from f2s.languages.ja.transliterate import Transliterator
@@ -75,6 +76,14 @@ class UnknownWords:
         parts = self._treatment.roles([word.text for word in words])
         return [
             new for word, role in zip(words, parts, strict=True) for new in self._prepared(word, role, split)
+        ]
+
+    def offers(self, words: Sequence[Word]) -> list[Offer]:
+        if not (self.settings.names and self._treatment.offers):
+            return []
+        found = self._treatment.offers(self, [word.text for word in words])
+        return [
+            one for one in found if not any(word.term or word.quantity for word in words[one.begin : one.end])
         ]
 
     def translate(self, word: str, role: Role = Role.WORD) -> list[str] | None:

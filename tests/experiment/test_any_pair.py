@@ -103,7 +103,11 @@ def test_defaults_follow_the_languages():
     assert config("fr", "en", grammar="g").rules.binarize == config("en", "de").rules.binarize == "right"
     assert config("es", "gn", tokenized=True).text.target_subwords == 0
     assert config("es", "gn", tune={"optimiser": "mert"}).tune.word_features == 0
-    assert config("ja", "en").tune.optimiser == "mert"
+    assert config("ja", "en").tune.word_features == 0
+    assert (config("ja", "en").tune.nbest, config("ja", "en", tune={"optimiser": "pro"}).tune.nbest) == (
+        50,
+        200,
+    )
     assert not config("es", "gn").model_fields_set & {"rules", "tune", "text"}
 
 

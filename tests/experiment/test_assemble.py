@@ -8,6 +8,7 @@ from f2s.text.lines import read_lines, write_lines
 def command(experiment, tmp_path):
     work = experiment / "work"
     parts = "--rules", work / "rules.bin", "--lm", work / "lm.bin", "--weights", work / "weights"
+    parts += "--classes", work / "classes"
     return "assemble", "--src", "ja", "--trg", "en", *parts, "-o", tmp_path / "model"
 
 

@@ -11,7 +11,7 @@ import regex
 
 from f2s import UserError
 from f2s.decode.files import read_weights
-from f2s.decode.weights import INITIAL_WEIGHTS
+from f2s.decode.weights import standard_weights
 from f2s.experiment.cleaning import KEPT, Lines, clean
 from f2s.experiment.config import load_config
 from f2s.experiment.corpus import DataSettings
@@ -150,7 +150,9 @@ def test_a_tiny_dev_set_leaves_the_weights_near_their_start(toy, tmp_path, caplo
     with caplog.at_level(logging.INFO):
         run_experiment(load_config(None, options | {"no_rerank": True}), until="tune")
     assert "too small to tune on" in caplog.text and "iteration 2" in caplog.text
-    assert read_weights(tmp_path / "out/work/weights") == pytest.approx(normalise(INITIAL_WEIGHTS), abs=0.01)
+    assert read_weights(tmp_path / "out/work/weights") == pytest.approx(
+        normalise(standard_weights("right", classes=True)), abs=0.01
+    )
 
 
 def test_the_command_cleans_token_files(f2s, tmp_path):

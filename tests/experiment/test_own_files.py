@@ -124,7 +124,7 @@ def test_the_template_with_its_defaults_switched_on_changes_nothing():
     text = "\n".join(template("zh", "ja"))
     head, _, tail = re.split(r"(?s)(#\[\[corpora\]\].*?\n(?=\[given\]))", text)
     plain, full = (tomllib.loads(one) for one in (text, re.sub(r"(?m)^#(\w+ = .)", r"\1", head + tail)))
-    assert (full["lm"], plain["lm"]) == ({"order": 6, "classes": 0}, {})
+    assert (full["lm"], plain["lm"]) == ({"order": 6, "classes": 200}, {})
     assert Config.from_user(full).model_dump() == Config.from_user(plain).model_dump()
 
 

@@ -63,7 +63,7 @@ def test_a_change_in_a_stages_code_runs_it_again(out, train, tmp_path, monkeypat
         code, "source_files", lambda name: sources(name) + [tmp_path / "new.py"] * (name == "lm")
     )
     monkeypatch.setattr(code, "_digest", code._digest.__wrapped__)
-    assert train(out) == dict.fromkeys(["lm", "tune", "test"], "f2s has changed")
+    assert train(out) == dict.fromkeys(["lm", "classes", "tune", "test"], "f2s has changed")
 
 
 def test_each_stage_runs_only_code_that_its_key_covers(toy, tmp_path, monkeypatch):
@@ -83,14 +83,15 @@ def test_each_stage_runs_only_code_that_its_key_covers(toy, tmp_path, monkeypatc
             sys.setprofile(None)
             seen[stage.name] = {files[name] for name in used & files.keys()} - set(stage.packages)
 
+    import f2s.context.training
     import f2s.rerank.reranker
     import f2s.rerank.train  # noqa: F401
 
     monkeypatch.setattr(stages.Runner, "run", traced)
     options = {"src": "ja", "trg": "en", "train": toy / "train", "dev": toy / "test", "out": tmp_path}
-    run_experiment(load_config(None, options, [*SMALL, "aligner=supervised"]))
-    names = "tokenize parse parse-target align lm extract unknown memory forests neural tune rerank model"
-    assert seen == {name: set() for name in names.split()}
+    run_experiment(load_config(None, options, [*SMALL, "aligner=supervised", "context.passes=1"]))
+    names = "tokenize parse parse-target align lm classes extract context unknown memory forests neural"
+    assert seen == {name: set() for name in [*names.split(), "tune", "rerank", "model"]}
 
 
 @pytest.mark.parametrize("how", ["emptied", "cut"])
@@ -172,9 +173,10 @@ def test_a_model_names_its_dictionary_and_can_be_made_without(out, f2s, tmp_path
         in f2s("train", out, "--dictionary", tmp_path / "licensed.tsv").stderr
     )
     listed, found = holds()
-    assert listed == [("licensed.tsv", ["rules.bin", "unknown"])] and {"rules.bin", "lexicon.json"} <= set(
-        found
-    )
+    assert listed == [("licensed.tsv", ["aligner.safetensors", "rules.bin", "unknown"])] and {
+        "rules.bin",
+        "lexicon.json",
+    } <= set(found)
     assert "lm: unchanged" in f2s("train", out, "--no-dictionaries").stderr
     assert holds() == ([], [])
 

@@ -80,10 +80,23 @@ def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path)
     )
     links = [work / threshold for threshold in ("0.4", "0.15", "0.7")]
     for path in links:
-        f2s("align", work / "train.ja", work / "train.en", *languages, "--threshold", path.name, "-o", path)
+        f2s(
+            "align",
+            work / "train.ja",
+            work / "train.en",
+            *languages,
+            "--threshold",
+            path.name,
+            "-o",
+            path,
+            "--save",
+            work / "aligner.safetensors",
+        )
     f2s("lm", "train", work / "train.en", "-o", work / "lm.bin")
+    f2s("lm", "classes", work / "train.en", "-o", work / "classes")
     f2s(
         "extract",
+        "--phrases-up-to=100000",
         work / "trees",
         work / "train.en",
         *links,
@@ -92,8 +105,9 @@ def test_the_stages_by_hand_give_the_same_system(experiment, toy, f2s, tmp_path)
         work / "rules.bin",
     )
     model = ["--rules", work / "rules.bin", "--lm", work / "lm.bin", "--input-format", "egret", *languages]
+    model += ["--classes", work / "classes", "--pop-limit=500", "--beam=12"]
     f2s("tune", *model, "-i", work / "forests", "--ref", work / "dev.en", "-o", work / "weights")
-    for name in ("rules.bin", "lm.bin", "weights"):
+    for name in ("rules.bin", "lm.bin", "classes/lm.bin", "aligner.safetensors", "weights"):
         assert (work / name).read_bytes() == (experiment / "model" / name).read_bytes(), name
 
     forests = f2s("parse", "--lang", "ja", "--format", "egret", "-i", toy / "test.ja").stdout
@@ -248,8 +262,8 @@ def test_the_best_preset_changes_defaults_and_is_saved_by_its_name_alone(tmp_pat
     config.save(tmp_path / "work/config.json")
     assert load_config(tmp_path, {}).rerank == config.rerank
     plain = load_config(tmp_path, {"preset": "default"})
-    assert (plain.rerank.preset, plain.rerank.models, plain.search) == (
+    assert (plain.rerank.preset, plain.rerank.models, plain.search.pop_limit) == (
         "default",
         ("forward",),
-        type(plain.search)(),
+        500,
     )

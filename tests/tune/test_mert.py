@@ -136,7 +136,7 @@ def test_loop_returns_the_best_weights_that_it_decoded_with():
             for nbest, rows in zip(lists, best, strict=True)
         ]
 
-    result = tune(decode, references, START, TuneSettings(iterations=30, restarts=3))
+    result = tune(decode, references, START, TuneSettings(optimiser="mert", iterations=30, restarts=3))
     everything = pooled(lists, references)
     assert [step.weights for step in result.history] == decoded
     assert [step.score for step in result.history] == pytest.approx(list(map(everything.score, decoded)))

@@ -3,23 +3,30 @@ import pytest
 
 from f2s.decode.nbest import NBestList
 from f2s.tune.finish import Finish
+from f2s.tune.loop import tune
 from f2s.tune.metrics import Bleu
 from f2s.tune.pool import Pool
 from f2s.tune.risk import Expectation, optimise
+from f2s.tune.settings import TuneSettings
 
 
-@pytest.fixture
-def pool():
+def noisy_lists():
     """The feature good tells the right words, with some noise."""
     rng, reference = np.random.default_rng(0), list("abcdefgh")
-    pool, lists = Pool([[reference]] * 40, Bleu()), []
+    lists = []
     for _ in range(40):
         right = rng.random((20, 8)) < 0.7
         features = np.column_stack([right.sum(1) + rng.normal(size=20) / 3, rng.normal(size=20), np.ones(20)])
         lists.append(
             NBestList.of(np.where(right, reference, "x").tolist(), ("good", "noise", "same"), features)
         )
-    pool.add(lists)
+    return lists, [[reference]] * 40
+
+
+@pytest.fixture
+def pool():
+    lists, references = noisy_lists()
+    (pool := Pool(references, Bleu())).add(lists)
     return pool
 
 
@@ -37,6 +44,8 @@ def test_the_gradient_is_that_of_the_score(pool):
 
 def test_it_finds_the_feature_that_matters(pool):
     found = optimise(pool, {"good": 0.2, "noise": 1, "same": 1})
+    for _ in range(4):
+        found = optimise(pool, found.weights)
     assert found.score > pool.score({"good": 1}) - 2
     assert found.weights["same"] > 0
 
@@ -45,3 +54,40 @@ def test_tuning_sees_words_and_capitals():
     nbest = NBestList.of([["¿", "uta", "￭naka", "@-@", "x"], [], ["￭a"]], (), [()] * 3)
     assert list(map(Finish()(nbest).hypothesis, range(3))) == [["¿", "Utanaka", "-", "x"], [], ["A"]]
     assert Finish(capitals=False, spaced=False)(nbest).hypothesis(0) == list("¿utanaka-x")
+
+
+def test_the_prior_holds_the_weights_near_their_start(pool):
+    start = {"good": 0.2, "noise": 1, "same": 1}
+    assert 0.2 / 2.2 < optimise(pool, start, start).weights["good"] < optimise(pool, start).weights["good"]
+
+
+def searching(log, name):
+    """Each search finds more of the lists."""
+    lists, _ = noisy_lists()
+
+    def decode(weights):
+        log.append(name)
+        best = [np.argsort(-nbest.scores(weights))[: 5 + len(log)] for nbest in lists]
+        return [
+            NBestList.of(map(nbest.hypothesis, rows), nbest.names, nbest.features[rows])
+            for nbest, rows in zip(lists, best, strict=True)
+        ]
+
+    return decode
+
+
+def test_the_last_iterations_search_as_translation_does():
+    log, start = [], {"good": 1, "noise": 1}
+    result = tune(searching(log, "full"), noisy_lists()[1], start, quickly=searching(log, "quick"))
+    assert log == ["quick"] * 6 + ["full"] * 2
+    assert result.weights == result.history[-1].weights
+    assert result.history[-1].score > result.history[0].score
+
+
+def test_seeds_differ_and_a_feature_can_be_left_out():
+    def tuned(**settings):
+        start = {"good": 1, "noise": 1, "same": 1}
+        return tune(searching([], ""), noisy_lists()[1], start, TuneSettings(**settings)).weights
+
+    assert tuned(seed=2) == tuned(seed=2) != tuned(seed=3)
+    assert tuned(leave_out="noise")["noise"] == 0 != tuned()["noise"]

@@ -8,14 +8,20 @@
 namespace f2s {
 namespace {
 
-// The values that a mark gives to its outputs. The argument is their names.
+// The values that a mark or an offer gives to its outputs. The argument is their names, or - to leave one
+// out.
 struct Guesses : Feature {
   explicit Guesses(const std::string& argument) {
-    for (std::string_view name : split_tokens(argument)) names.emplace_back(name);
+    const auto all = split_tokens(argument);
+    for (size_t at = 0; at < all.size(); ++at)
+      if (all[at] != "-") names.emplace_back(all[at]), places.push_back(at);
   }
   void on_use(const Use& use, Tally& tally, Notes&) const override {
-    tally.add({use.guess.begin(), std::min(use.guess.size(), names.size())});
+    for (size_t at = 0; at < places.size() && places[at] < use.guess.size(); ++at)
+      tally.add(at, use.guess[places[at]]);
   }
+
+  std::vector<size_t> places;
 };
 
 struct Sizes : Feature {

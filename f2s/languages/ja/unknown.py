@@ -1,12 +1,13 @@
 """Japanese words that the rules lack."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import regex
 
+from f2s.decode.marks import Offer
 from f2s.languages.cjk.characters import CONVERSION, convert
-from f2s.languages.ja.names import has_capital_surnames, roles
+from f2s.languages.ja.names import full_names, has_capital_surnames, learn_readings, roles
 from f2s.languages.ja.romanise import is_hiragana, romanise
 from f2s.languages.ja.unidic import entry
 from f2s.meaning.word import Word
@@ -29,7 +30,10 @@ def _learn(known: Mapping[str, int], _: Sample) -> dict[str, Any]:
 
 
 def _learn_names_too(known: Mapping[str, int], sample: Sample) -> dict[str, Any]:
-    return _learn(known, sample) | {"capital_surnames": has_capital_surnames(sample)}
+    return _learn(known, sample) | {
+        "capital_surnames": has_capital_surnames(sample),
+        "readings": learn_readings(known),
+    }
 
 
 def _variant(unknown: "UnknownWords", word: str, _: Role) -> list[str]:
@@ -49,6 +53,11 @@ def _romanise(unknown: "UnknownWords", word: str, role: Role) -> list[str]:
     if role is Role.SURNAME and unknown.lexicon.capital_surnames:
         return text.upper().split()
     return (text if role is Role.WORD and not entry(word).is_noun else text.title()).split()
+
+
+def _offers(unknown: "UnknownWords", tokens: Sequence[str]) -> Iterable[Offer]:
+    lexicon = unknown.lexicon
+    return full_names(tokens, lexicon.readings, lexicon.capital_surnames)
 
 
 def _rejoin(unknown: "UnknownWords", words: list[Word]) -> list[Word]:
@@ -73,6 +82,6 @@ def _rejoin(unknown: "UnknownWords", words: list[Word]) -> list[Word]:
 
 _FIRST = Step("variants", _variant, replaces=True), Step("dictionary", _look_up), SPLITTING
 INTO_LATIN = Treatment(
-    [*_FIRST, TRANSLITERATION, Step("romanisation", _romanise)], roles, _rejoin, _learn_names_too
+    [*_FIRST, TRANSLITERATION, Step("romanisation", _romanise)], roles, _rejoin, _learn_names_too, _offers
 )
 INTO_CHINESE = Treatment([*_FIRST, CONVERSION], roles, learn=_learn)

@@ -1,0 +1,185 @@
+"""Training the context model."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.numpy import save
+from torch import Tensor
+from torch.nn import functional
+
+from f2s.align.units import form
+from f2s.context.examples import Batch, Examples, Numbers
+from f2s.context.model import CONTEXT, SOURCE, TARGET, WEIGHTS
+from f2s.context.network import HIDDEN, HISTORY, SHAPES, WIDTH, closeness, read
+from f2s.context.settings import ContextSettings
+from f2s.context.words import BUCKETS, EDGE, RARE, common_forms, units
+from f2s.folders import Folder
+from f2s.neural.device import fast_dtype, running_on
+from f2s.progress import progress
+from f2s.text.lines import write_lines
+
+_FORMS, _OUTPUTS = 40_000, 20_000
+"""The most words on each side that have a vector of their own."""
+_NARROW = 64
+"""The width of a word in the history."""
+_BATCH, _SAMPLED = 1500, 200
+_RATE, _INPUT_RATE, _OUTPUT_RATE = 3e-3, 0.1, 0.05
+_KNOWN_HISTORY = 0.15, 0.08, 0.07, 0.7
+"""How often a word is shown 0, 1, 2 and 3 of those before it. Search scores it before it has them all."""
+_CPU = torch.device("cpu")
+
+
+def train_context(
+    source: Path, target: Path, links: Path, folder: Path, settings: ContextSettings, threads: int = 1
+) -> None:
+    """Write the folder that `ContextModel` reads, from files of tokens and their links."""
+    (stored := Folder(folder, CONTEXT)).check()
+    examples, random = Examples(source, target, links), np.random.default_rng(settings.seed)
+    passes = settings.passes_over(len(examples.target))
+    rounds = [examples.batches(_BATCH, random) for _ in range(math.ceil(passes))]
+    plan = list(islice(chain.from_iterable(rounds), math.ceil(passes * len(rounds[0]))))
+    with running_on(_CPU, threads):
+        torch.manual_seed(settings.seed)
+        learner = Learner(examples, random, dropout=min(0.04 * (passes - 1), 0.2))
+        for step, sentences in enumerate(progress(plan, "Training the context model", unit="updates")):
+            learner.update(examples.batch(sentences), min((step + 1) / 50, 1, 1.5 * (1 - step / len(plan))))
+        arrays = learner.arrays()
+    with stored.writing(folder) as new:
+        (new / WEIGHTS).write_bytes(save(arrays))
+        write_lines(new / SOURCE, learner.forms)
+        write_lines(new / TARGET, learner.outputs)
+
+
+class Learner:
+    def __init__(self, examples: Examples, random: np.random.Generator, dropout: float) -> None:
+        self._random, self._dropout, self._dtype = random, dropout, fast_dtype(_CPU)
+        ours, theirs = examples.counts
+        self.forms = common_forms(ours, _FORMS)
+        common = [word for word, count in theirs.most_common(_OUTPUTS) if count > 1 and word != EDGE]
+        self.outputs = [EDGE, RARE, *common]
+        numbers = {word: at for at, word in enumerate(self.outputs)}
+        self._output_of = np.array([numbers.get(word, 1) for word in theirs])
+        counts = np.bincount(self._output_of, list(theirs.values()), len(numbers)).clip(1)
+        self._shares = counts / counts.sum()
+        self._prior = torch.tensor(np.log(self._shares), dtype=torch.float32)
+        self._source = Rows(list(ours), self.forms, WIDTH, 0.1)
+        self._before = Rows(self.outputs, map(form, self.outputs), _NARROW, 0.1)
+        self._output = Rows(self.outputs, map(form, self.outputs), HIDDEN, 0.01)
+        self._weights = {
+            name: (torch.randn(size) * (0.5 / size[0] ** 0.5 if size[1:] else 0)).requires_grad_()
+            for name, size in (SHAPES | {"history": (HISTORY * _NARROW, HIDDEN)}).items()
+        }
+        self._adam = torch.optim.AdamW(
+            self._weights.values(), betas=(0.9, 0.98), weight_decay=0.05, fused=True
+        )
+
+    def update(self, batch: Batch, rate: float) -> None:
+        torch.autograd.backward(self._loss(batch) / _BATCH)
+        self._adam.param_groups[0]["lr"] = _RATE * rate
+        self._adam.step()
+        self._adam.zero_grad()
+        for rows, own in (
+            (self._source, _INPUT_RATE),
+            (self._before, _INPUT_RATE),
+            (self._output, _OUTPUT_RATE),
+        ):
+            rows.step(own * rate)
+
+    def arrays(self) -> dict[str, Any]:
+        words = np.arange(len(self.outputs))
+        tables = {"before": self._before(words), "output": self._output(words), "prior": self._prior}
+        tensors = {**self._weights, **tables, "source": self._source.table}
+        return {name: one.detach().half().numpy() for name, one in tensors.items()}
+
+    def _loss(self, batch: Batch) -> Tensor:
+        weights = {name: value.to(self._dtype) for name, value in self._weights.items()}
+        (sentences, size), words = batch.source.shape, self._source(batch.source).to(self._dtype)
+        if self._dropout > 0:
+            words = words * self._mask(1, sentences, 1, WIDTH) * self._mask(1 / 3, sentences, size, 1)
+        reading = read(torch, weights, words)
+
+        own, last = map(torch.from_numpy, (batch.places, batch.last_places))
+        known = self._random.choice(HISTORY + 1, len(own), p=_KNOWN_HISTORY)
+        seen = torch.from_numpy(np.arange(HISTORY) < known[:, None]).to(self._dtype)
+        history = self._before(self._output_of[batch.history]).to(self._dtype) * seen[..., None]
+        hidden = (
+            reading.own.flatten(0, 1).index_select(0, own)
+            + reading.last.flatten(0, 1).index_select(0, last) * seen[:, :1]
+            + history.flatten(1) @ weights["history"]
+        ).relu()
+        if self._dropout > 0:  # Drawing a mask for every word would take as long as the layer.
+            hidden = hidden * self._mask(1, 64, HIDDEN)[torch.arange(len(hidden)) % 64]
+
+        jumps: Tensor = -reading.jumps.flatten(0, 1).log_softmax(1, torch.float32)[last, own % size].sum()
+        swaps = _logistic(
+            reading.swaps, batch.ranks[:, :, None] > batch.ranks[:, None], torch.from_numpy(closeness(size))
+        )
+        dropped = _logistic(reading.dropped, batch.is_dropped)
+        return self._word_loss(hidden, self._output_of[batch.target]) + (jumps + swaps) / 2 + dropped
+
+    def _mask(self, strength: float, *size: int) -> Tensor:
+        rate = strength * self._dropout
+        return ((torch.rand(size) > rate) / (1 - rate)).to(self._dtype)
+
+    def _word_loss(self, hidden: Tensor, words: Numbers) -> Tensor:
+        """It has the gradient of the cross-entropy, plus a tenth of the squared log of the softmax's sum.
+
+        That keeps the sum near 1, so the decoder need not work it out (Devlin et al. 2014). The batch's words
+        and some at random stand for all, each weighted by its rarity.
+        """
+        share = min(_SAMPLED / len(self._shares), 1)
+        chosen = self._random.random(len(self._shares)) < share
+        chosen[words] = True
+        kept, right = (
+            np.flatnonzero(chosen),
+            (torch.arange(len(words)), torch.from_numpy(chosen.cumsum()[words] - 1)),
+        )
+        rarity = torch.from_numpy(-np.log1p((share - 1) * np.exp(-len(words) * self._shares[kept]))).float()
+        vectors = self._output(kept).to(self._dtype)
+        with torch.no_grad():  # Autograd would make several more passes over the scores.
+            scores = (hidden @ vectors.T).float().add_(self._prior[kept] + rarity)
+            scores[right] = own = scores[right] - rarity[right[1]]
+            slopes = scores.softmax(1)
+            log_sums = own - slopes[right].clamp(min=1e-30).log()
+            slopes.mul_(1 + 0.2 * log_sums.clamp(-4, 4)[:, None])[right] -= 1
+            slopes = slopes.to(self._dtype)
+            of_hidden, of_vectors = slopes @ vectors, slopes.T @ hidden
+        return (hidden * of_hidden).sum().float() + (vectors * of_vectors).sum().float()
+
+
+class Rows:
+    """Word vectors, each the sum of its units' rows. AdaGrad moves only the rows last asked for."""
+
+    def __init__(self, words: Sequence[str], forms: Iterable[str], width: int, scale: float) -> None:
+        known = {word: at for at, word in enumerate(dict.fromkeys(forms))}
+        self._units, self.table = units(words, known), torch.randn(BUCKETS + len(known) + 1, width) * scale
+        self._squares = torch.full([len(self.table)], 1e-10)
+
+    def __call__(self, words: Numbers) -> Tensor:
+        distinct, places = np.unique(words, return_inverse=True)
+        rows, parts = np.unique(self._units[distinct], return_inverse=True)
+        self._rows = torch.from_numpy(rows)
+        self._used = self.table.index_select(0, self._rows).requires_grad_()
+        vectors = functional.embedding_bag(
+            torch.from_numpy(parts.reshape(len(distinct), -1)), self._used, mode="sum"
+        )
+        return vectors.index_select(0, torch.from_numpy(places.ravel())).view(*words.shape, -1)
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        gradient = self._used.grad
+        assert gradient is not None
+        self._squares[self._rows] = squares = self._squares[self._rows] + gradient.square().mean(1)
+        self.table.index_copy_(
+            0, self._rows, self._used.addcmul_(gradient, squares.rsqrt()[:, None], value=-rate)
+        )
+
+
+def _logistic(logits: Tensor, truths: Any, weights: Tensor | None = None) -> Tensor:
+    targets = torch.from_numpy(truths).float()
+    return functional.binary_cross_entropy_with_logits(logits.float(), targets, weights, reduction="sum")
