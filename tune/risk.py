@@ -27,6 +27,7 @@ PRIOR, WORD_PRIOR = 300, 10
 times more that costs a word's weight."""
 STEP = 0.6
 """The share of a step that is taken. A list shows only about that much of what it does to the length."""
+_DRAWS = 64
 
 
 class Expectation:
@@ -51,6 +52,10 @@ class Expectation:
         self.features *= self.varies / self.spread
         self._counts, self._metric = np.vstack(statistics), metric
         self._offset = np.zeros(metric.size)
+        means = np.array([table.mean(axis=0) for table in statistics])
+        signs = np.random.default_rng(0).choice([-0.9, 0.9], (_DRAWS // 2, len(means)))
+        self._resamples = 1 + np.vstack([signs, -signs]) @ means / means.sum(axis=0).clip(1e-9)
+        """How the totals would vary in other samples. It rounds off corners, such as BLEU's at length 1."""
 
     def pin(self, weights: Floats, totals: Floats) -> None:
         """Have these weights give these statistics, since a list's mean is not as long as its best."""
@@ -69,15 +74,18 @@ class Expectation:
 
     def score(self, weights: Floats) -> tuple[float, Floats]:
         """The metric of the expected statistics, and its gradient."""
-        shares, metric = self.shares(weights), self._metric
+        shares = self.shares(weights)
         totals = (shares @ self._counts + self._offset).clip(0)
-        steps = np.diag(3e-3 * totals + 1e-9)
-        slopes = (metric.score(totals + steps) - metric.score(totals - steps)) / (2 * steps.diagonal())
+        steps = np.diag(1e-3 * totals + 1e-9)
+        slopes = (self._mean(totals + steps) - self._mean(totals - steps)) / (2 * steps.diagonal())
         gains = self._counts @ slopes
         gains -= np.add.reduceat(shares * gains, self._starts).repeat(self._sizes)
-        return float(metric.score(totals)), (
+        return float(self._mean(totals)), (
             (shares * gains).astype(self.features.dtype) @ self.features
         ).astype(float)
+
+    def _mean(self, totals: Floats) -> Floats:
+        return np.asarray(self._metric.score(totals[..., None, :] * self._resamples).mean(axis=-1))
 
 
 def optimise(

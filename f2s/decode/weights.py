@@ -29,7 +29,8 @@ NAME_WEIGHTS: Weights = dict(zip(NAMES, (2.0, 1.0), strict=True))
 CLASS_WEIGHTS: Weights = {"classlm": 0.55, "w": 0.4}
 CONTEXT_WEIGHTS: Weights = {
     **{"joint": 0.4, "jump": 0.15, "swap": 0.2, "dropped": 0.4},
-    **{"unlinked_source": -0.1, "unlinked_target": 0.2, "rare": -0.7, "w": 0.4},
+    **{"unlinked_source": -0.1, "unlinked_target": 0.2, "rare": -0.7},
+    **{"invented": -0.3, "excess": -0.5, "asides": -1.0, "w": 0.55},
 }
 """These two are added to the rest. Each makes a word cost more, which w makes up for."""
 COUNTED = "word:"

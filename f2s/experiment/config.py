@@ -64,6 +64,7 @@ class Config(WithPresets):
             "rerank": {"preset": "best"},
         },
         "2014": {
+            "adapt_grammar": 0,
             "rules": {"phrases_up_to": 0},
             "lm": {"classes": 0},
             "context": {"passes": 0},
@@ -96,12 +97,14 @@ class Config(WithPresets):
     """The source's and the target's, counted from 1, in corpora that are one file of more than two."""
     grammar: Path | None = None
     """A grammar of ours or Egret's, in place of the one that comes with f2s."""
+    adapt_grammar: int = Field(default=0, ge=0)
+    """From so many pairs on, the grammar is trained anew, on parses that agree with the links. 0 is never."""
     aligner: Literal["unsupervised", "supervised"] = "unsupervised"
     """unsupervised, or supervised."""
     aligner_model: Path | None = None
     """A model from f2s train-aligner, in place of the one for Japanese and English that comes with f2s."""
     no_rerank: bool = False
-    """Train no neural models."""
+    """Train no reranker."""
     no_memory: bool = False
     """Keep the training pairs out of the model, which otherwise has them as a translation memory."""
     corpora: tuple[CorpusSettings, ...] = ()
@@ -137,6 +140,8 @@ class Config(WithPresets):
             "rules": {"phrases_up_to": 100_000} if has_trees else {"binarize": "spans"},
             "search": {"pop_limit": 500, "beam": 12},
         }
+        if source.has_small_treebank and not values.get("grammar"):
+            found["adapt_grammar"] = 20_000
         if given.get("lm"):
             found["lm"] = {"classes": 0}
         if source.is_learned or target.is_learned:

@@ -76,6 +76,17 @@ def align_trees(
     write_lines(links, map(format_links, Anchors(source, target, quantities, workers).enforced(found)))
 
 
+@stage("align", "syntax")
+def learn_grammar(
+    source: Path, links: Path, grammar: Sequence[Path], output: Path, lang: str, workers: Workers
+) -> None:
+    from f2s.syntax.parser.adaptation import adapt_grammar  # Here, since scipy is slow to load.
+
+    adapt_grammar(
+        grammar[0].parent, lang, zip(read_lines(source), read_lines(links), strict=True), output, workers
+    )
+
+
 @stage("lm")
 def estimate_lm(
     texts: Sequence[Path], dev: Path | None, output: Path, lm: LMSettings, workers: Workers

@@ -99,7 +99,7 @@ class Pipeline:
                 training.config,
                 data.training,
                 bool(training.memory),
-                [path.name for path in (parts.context, parts.aligner) if path],
+                [path.name for path in (parts.context, parts.aligner, training.adapted) if path],
             ),
             **config.select("src", "trg", "tokenized", "parse", "search", "unknown"),
         )

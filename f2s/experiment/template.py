@@ -23,7 +23,7 @@ def template(src: str, trg: str) -> Iterator[str]:
     config = Config.from_user({"src": src, "trg": trg, **_NEEDED})
     yield "# Settings for f2s train. Paths start from this file's folder."
     yield "# A line with # and no space shows a default, or a key with none. Remove the # to set it."
-    yield from _keys(Config, {"src": src, "trg": trg, **_NEEDED})
+    yield from _keys(Config, {"src": src, "trg": trg, **_NEEDED}, config)
     for name, field in Config.model_fields.items():
         if name in _LISTS:
             header, section = _LISTS[name]

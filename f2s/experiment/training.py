@@ -58,6 +58,11 @@ class Training:
         pairs = sum(corpus.size for corpus in self.data.used_for("rules")) * (not config.given.rules)
         is_wanted = pairs >= LEAST_PAIRS if config.context.passes is None else pairs * config.context.passes
         self.context = work / model.CONTEXT if is_wanted else None
+        is_free = self.grammar and not (config.given.trees or self.aligner)
+        self.adapted = work / model.GRAMMAR if is_free and 0 < config.adapt_grammar <= pairs else None
+        self._first_grammar = self.grammar_files
+        if self.adapted:
+            self.grammar_files = listed(self.folder, self.adapted)
         has_pairs = any(corpus.kind == "pairs" for corpus in self.data.used_for("rules"))
         is_ours = has_pairs and self.input == "text" and not config.given.rules
         self.memory = work / model.MEMORY if is_ours and not config.no_memory else None
@@ -113,8 +118,17 @@ class Training:
             (out(self.links), out(self.further_links)),
             config.parse.without("forest_threshold", "forest_size"),
         )
+        quantities = raw if config.unknown.numbers else None
+        unsupervised = learning.align_words.at(folder, "align")(
+            train, *links, out(self.work / model.ALIGNER), config.align, quantities, workers
+        )
         if own.links:  # Before parsing, since it may not fit.
             yield given.adopt_links.at(folder, "align")(own.links, train, files.kept, *links)
+        if self.adapted:
+            yield from () if own.links else [unsupervised]
+            yield learning.learn_grammar.at(folder, "grammar")(
+                train.source, self.links, self._first_grammar, out(self.adapted), config.src, workers
+            )
         if own.trees:
             yield given.adopt_parses.at(folder, "parse")(
                 own.trees, "penn", train.source, files.kept, out(self.trees), "penn", source
@@ -124,7 +138,6 @@ class Training:
                 train.source, self.grammar_files, out(self.trees), parse, workers
             )
 
-        quantities = raw if config.unknown.numbers else None
         if self.aligner and not own.links:
             grammar, trees = grammar_files(grammar_folder(config.trg)), Sides(self.trees, self.target_trees)
             yield parse_tokens.at(folder, "parse-target")(
@@ -141,10 +154,8 @@ class Training:
                 quantities,
                 workers,
             )
-        elif not own.links:
-            yield learning.align_words.at(folder, "align")(
-                train, *links, out(self.work / model.ALIGNER), config.align, quantities, workers
-            )
+        elif not own.links and not self.adapted:
+            yield unsupervised
 
         if own.lm:
             yield given.adopt_lm.at(folder, "lm")(own.lm, out(self.lm))

@@ -30,6 +30,8 @@ class Language:
     script = Script.OTHER
     is_learned = True
     """Whether an experiment learns its spelling and subwords from the corpus, and counts its characters."""
+    has_small_treebank = False
+    """Whether the grammar that comes with f2s is so weak that a corpus's links can teach a better one."""
     has_elision = False
     """Whether an apostrophe ends a word, and so is never taken for a letter."""
     capitals: Mapping[str, str] = {}

@@ -36,7 +36,11 @@ class Run:
     ordered: set[str] = field(default_factory=set)
 
     def stand_ins(self, text: str) -> list[str]:
-        return re.findall(f"{self.prefix}[0-9]+_", text) if self.fixed else []
+        return self.pattern.findall(text) if self.fixed else []
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(f"{self.prefix}[0-9]+_")
 
 
 Template = list[str | Run]
@@ -154,7 +158,7 @@ def _render_run(run: Run, written: Mapping[Run, Written]) -> str:
     text, places = written[run].text, written[run].places
     if not run.fixed and not run.spans:
         return run.escape(text)
-    pattern = re.compile(f"{run.prefix}[0-9]+_")
+    pattern = run.pattern
     now = {match[0]: match.start() for match in pattern.finditer(text)}
 
     def tagged(spans: Sequence[Span], source: Range, begin: int, end: int) -> str:

@@ -102,7 +102,8 @@ def as_in_training(folder, scratch, source, target, links):
         "swap": (swaps * closeness(len(swaps)))[batch.ranks[0, :, None] > batch.ranks[0]].sum(),
         "dropped": dropped[1:][batch.is_dropped[0, 1:]].sum(),
         "unlinked_source": batch.is_dropped[0, 1:].sum(),
-        "unlinked_target": len(target) - len({j for _, j in links}),
+        "invented": len(target) - len({j for _, j in links}),  # Only the rare word "of" lacks links.
+        "unlinked_target": 0,
         "rare": (words == 1).sum(),
     }
 
@@ -161,3 +162,13 @@ def test_the_commands(f2s, folder, tmp_path):
     assert "--context" in f2s(*command, stdin="(S (W a))", fails=True).stderr
     (tmp_path / "own/target").write_text("short\n")
     assert "truncated" in f2s(*command, "--context", tmp_path / "own", stdin="", fails=True).stderr
+
+
+def test_what_a_rule_adds_is_counted(folder, tmp_path):
+    gloss = '"one" "(" "one" "one" ")" ||| p=1 ||| 1 1 1 ||| 0-0'
+    write_lines(tmp_path / "rules", [f'W ( "a" ) ||| {gloss}', f'W ( "a" "(" ) ||| {gloss}'])
+    decoder = Decoder(tmp_path / "rules", folder / "lm.bin", weighted=["joint"], context=folder / "context")
+    forests = [Forest.from_penn(text) for text in ("(W a)", "(W a -LRB-)")]
+    found = [one.nbest.features[0] for one in decoder.decode(decoder.match(forests), {"p": 1})]
+    columns = list(map(decoder.features.index, ["unlinked_target", "invented", "excess", "asides"]))
+    assert np.array(found)[:, columns].tolist() == [[2, 2, 2, 1], [2, 2, 0, 0]]

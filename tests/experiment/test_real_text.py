@@ -2,6 +2,7 @@ import json
 
 from f2s import Translator, update
 from f2s.decode.files import read_weights
+from f2s.syntax.settings import shipped_grammar
 from f2s.text.lines import read_lines
 
 
@@ -41,3 +42,12 @@ def test_a_model_with_a_context_model_translates_and_updates(f2s, train_options,
     assert "context" in json.loads((out / "model/manifest.json").read_text())["holds"][0]["held_in"]
     update(out / "model", [("彼は鯨を見た。", "He saw a whale.")], tmp_path / "new")
     assert "whale" in Translator.load(tmp_path / "new").translate(["私は鯨を見た。"])[0]
+
+
+def test_a_grammar_is_adapted_and_goes_into_the_model(f2s, train_options, toy, tmp_path):
+    log = f2s(*train_options(tmp_path), "--no-rerank", "--set=adapt_grammar=1").stderr
+    assert log.index("align: running") < log.index("grammar: running") < log.index("parse: running")
+    own, first = (folder / "grammar.npz" for folder in (tmp_path / "model/grammar", shipped_grammar("ja")))
+    assert own.read_bytes() == (tmp_path / "work/grammar/grammar.npz").read_bytes() != first.read_bytes()
+    assert list(read_lines(tmp_path / "test.en")) == list(read_lines(toy / "test.en"))
+    assert "running" not in f2s("train", tmp_path).stderr

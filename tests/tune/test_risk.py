@@ -91,3 +91,19 @@ def test_seeds_differ_and_a_feature_can_be_left_out():
 
     assert tuned(seed=2) == tuned(seed=2) != tuned(seed=3)
     assert tuned(leave_out="noise")["noise"] == 0 != tuned()["noise"]
+
+
+def test_it_moves_from_the_corner_of_the_brevity_penalty():
+    """The output is exactly as long as the references, and the better hypotheses are a little shorter."""
+    rng, lists, references = np.random.default_rng(0), [], []
+    for _ in range(200):
+        size = int(rng.integers(10, 30))
+        words = [f"w{at}" for at in range(size)]
+        hypotheses = [["x", "x", *words[2:]], words[1:], [*words, "x"], ["x", "x", *words[2:], "x"]]
+        extra = int(rng.integers(-3, 4))
+        lists.append(NBestList.of(hypotheses, ("f", "good"), [[1, 0], [0, 1], [0, 1], [0, 0]]))
+        references.append([words[: size + min(extra, 0)] + ["y"] * extra])
+    (pool := Pool(references, Bleu())).add(lists)
+    totals = Bleu().corpus_statistics([one.hypothesis(0) for one in lists], references).sum(axis=0)
+    totals[-1] = totals[4]
+    assert optimise(pool, {"f": 1, "good": 0}, totals=totals).weights["good"] > 0.1

@@ -4,7 +4,24 @@ READINGS = {"仲0": {"naka": 13, "chu": 5}, "博1": {"hiro": 10}}
 
 
 def test_readings_are_learned_from_known_given_names():
-    readings = learn_readings(["義満", "義政", "義経", "義一", "義和", "正満", "重政", "重経", "信長", "信玄", "家康", "家光", "京都", "食べ"])
+    readings = learn_readings(
+        [
+            "義満",
+            "義政",
+            "義経",
+            "義一",
+            "義和",
+            "正満",
+            "重政",
+            "重経",
+            "信長",
+            "信玄",
+            "家康",
+            "家光",
+            "京都",
+            "食べ",
+        ]
+    )
     assert max(readings["義0"], key=readings["義0"].get) == "yoshi" and "京0" not in readings
 
 

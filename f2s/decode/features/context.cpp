@@ -10,7 +10,19 @@ namespace {
 
 constexpr int kHidden = Context::kHidden, kHistory = Context::kHistory;
 constexpr uint16_t kEdge = 0, kRare = 1;
-enum Value { kJoint, kJump, kSwap, kDropped, kUnlinkedSource, kUnlinkedTarget, kRareWords };
+constexpr int kFunctionWords = 64;  // The model's words are in order of frequency.
+enum Value {
+  kJoint,
+  kJump,
+  kSwap,
+  kDropped,
+  kUnlinkedSource,
+  kUnlinkedTarget,
+  kRareWords,
+  kInvented,
+  kExcess,
+  kAsides
+};
 
 // The words before the next one, the latest first, and the source place of the latest.
 struct History {
@@ -78,8 +90,8 @@ class Cache {
 // A use's notes are its Sizes, a Symbol for each of the target side, and a rank for each own source word: the
 // symbol that it goes with.
 struct Sizes {
-  uint16_t symbols, words;
-  int32_t other_rank;  // Of the own words after those.
+  uint16_t symbols, ranks, asides;
+  bool is_copy;
 };
 struct Symbol {
   int32_t word;    // Or the complement of a variable's number.
@@ -87,10 +99,13 @@ struct Symbol {
 };
 constexpr int32_t kUnlinked = INT32_MAX;
 
+bool opens_aside(std::string_view word) { return word == "(" || word == "（"; }
+
 class ContextModel : public Feature {
  public:
   ContextModel(const RuleTable& table, std::string_view lines) {
-    names = {"joint", "jump", "swap", "dropped", "unlinked_source", "unlinked_target", "rare"};
+    names = {"joint",           "jump", "swap",     "dropped", "unlinked_source",
+             "unlinked_target", "rare", "invented", "excess",  "asides"};
     state_size = sizeof(State);
     for (size_t end; (end = lines.find('\n')) != lines.npos; lines.remove_prefix(end + 1))
       words_.add(lines.substr(0, end));
@@ -103,6 +118,7 @@ class ContextModel : public Feature {
     thread_local std::vector<int> ranks, own, places;  // The last are of target words, among the symbols.
     symbols.clear(), ranks.clear(), places.clear();
     const Span<uint32_t> links = use.kind == Use::kRule ? use.table.links(use.rule) : Span<uint32_t>();
+    uint16_t asides = 0;
     for (const uint32_t symbol : use.symbols) {
       if (target::is_variable(symbol)) {
         symbols.push_back({int32_t(symbol), int32_t(symbol)});
@@ -114,8 +130,11 @@ class ContextModel : public Feature {
       places.push_back(symbols.size());
       const bool is_copy = use.kind == Use::kCopy;
       symbols.push_back({is_copy ? number(use.word(symbol)) : numbers_[symbol], is_copy ? 0 : middle(own)});
-      tally.add(kUnlinkedTarget, symbols.back().source == kUnlinked);
-      tally.add(kRareWords, symbols.back().word == kRare);
+      const auto [word, source] = symbols.back();
+      tally.add(kRareWords, word == kRare);
+      tally.add(source == kUnlinked && (word == kRare || word > kFunctionWords) ? kInvented : kUnlinkedTarget,
+                source == kUnlinked);
+      asides += opens_aside(use.word(symbol));
     }
     for (size_t at = symbols.size(); at-- > 1;)
       if (symbols[at - 1].source == kUnlinked) symbols[at - 1].source = symbols[at].source;
@@ -127,8 +146,7 @@ class ContextModel : public Feature {
           own.push_back(places[link::target(pair)]);
       ranks[word] = middle(own);
     }
-    notes.write(
-        Sizes{uint16_t(symbols.size()), uint16_t(ranks.size()), use.kind == Use::kCopy ? 0 : kUnlinked});
+    notes.write(Sizes{uint16_t(symbols.size()), uint16_t(ranks.size()), asides, use.kind == Use::kCopy});
     for (const Symbol& symbol : symbols) notes.write(symbol);
     for (const int rank : ranks) notes.write<int64_t>(rank);
   }
@@ -136,7 +154,7 @@ class ContextModel : public Feature {
   float join(const char*& notes, const States& states) const override {
     const Sizes sizes = Notes::read<Sizes>(notes);
     const Span<Symbol> symbols(reinterpret_cast<const Symbol*>(notes), sizes.symbols);
-    const Span<int64_t> ranks(reinterpret_cast<const int64_t*>(symbols.end()), sizes.words);
+    const Span<int64_t> ranks(reinterpret_cast<const int64_t*>(symbols.end()), sizes.ranks);
     notes = reinterpret_cast<const char*>(ranks.end());
     State& state = states.result<State>() = {};
     const Context& context = states.graph.context;
@@ -155,8 +173,7 @@ class ContextModel : public Feature {
       history.add(word, place);
     };
     uint16_t places[kMostUnits];
-    const int own =
-        states.place ? on_source(*states.place, symbols, ranks, sizes.other_rank, places, states.tally) : 0;
+    const int own = states.place ? on_source(*states.place, symbols, ranks, sizes, places, states.tally) : 0;
     if (!states.place) state.right.size = kHistory;
     for (const Symbol& symbol : symbols) {
       if (symbol.word >= 0) {
@@ -186,9 +203,8 @@ class ContextModel : public Feature {
     return places.empty() ? kUnlinked : places[(places.size() - 1) / 2];
   }
 
-  // Scores the words that are dropped and the pairs that are swapped. Finds the places of the edge's own
-  // words.
-  static int on_source(const Place& place, Span<Symbol> symbols, Span<int64_t> ranks, int other_rank,
+  // Scores what is dropped, added and swapped. Finds the places of the edge's own words, and counts them.
+  static int on_source(const Place& place, Span<Symbol> symbols, Span<int64_t> ranks, Sizes sizes,
                        uint16_t* places, Tally& tally) {
     struct Unit {
       int begin, end, rank;
@@ -203,7 +219,10 @@ class ContextModel : public Feature {
       if (i < place.edge.arity && at == place.graph.nodes[place.edge.tails[i]].begin) {
         unit.end = place.graph.nodes[place.edge.tails[i]].end, unit.rank = variables[i++];
       } else {
-        unit.rank = own < int(ranks.size()) ? ranks[own] : other_rank, places[own++] = at + 1;
+        unit.rank = own < int(ranks.size()) ? ranks[own]
+                    : sizes.is_copy         ? 0
+                                            : kUnlinked,
+        places[own++] = at + 1;
         if (unit.rank == kUnlinked) dropped += context.dropped[at + 1], ++unlinked, unit.rank = last;
       }
       if (size && (unit.rank == last || last == kUnlinked))
@@ -219,6 +238,10 @@ class ContextModel : public Feature {
           swap +=
               sum(a->end, b->end) - sum(a->begin, b->end) - sum(a->end, b->begin) + sum(a->begin, b->begin);
     tally.add(kSwap, swap), tally.add(kDropped, dropped), tally.add(kUnlinkedSource, unlinked);
+    tally.add(kExcess, std::max<int>(sizes.symbols - place.edge.arity - 2 * own - 1, 0));
+    for (int at = 0; at < own && sizes.asides; ++at)
+      sizes.asides -= opens_aside(place.graph.nodes[places[at] - 1].label);
+    tally.add(kAsides, sizes.asides);
     return own;
   }
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Chinese(Cjk):
     script = Script.HAN
+    has_small_treebank = True
     negation = NEGATION
     labels = "cn zho 中国語 中文 汉语"
 
