@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from f2s.decode.nbest import NBestList, Weights
 from f2s.tune.finish import Finish
@@ -104,7 +105,8 @@ class _Tuner:
             # One word moves BLEU by much, so weights would follow dev's luck. chrF is far smoother.
             caution = 0.1 if "chrf" in settings.metric.lower() else 1
             totals = self._totals if last is self.history[-1] else None
-            return risk.optimise(self._pool, last.weights, self._initial, totals, caution).weights
+            with threadpool_limits(1):  # Sums would otherwise depend on the number of cores.
+                return risk.optimise(self._pool, last.weights, self._initial, totals, caution).weights
         # An unlucky first search must not leave the system untuned.
         seeds = range(number, number + 3000, 1000) if number == 1 else [number]
         optima = (self._optimum(last.weights, settings.seed + seed) for seed in seeds)

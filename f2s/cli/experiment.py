@@ -62,7 +62,7 @@ def train(
         bool,
         typer.Option("--no-memory", help="Keep the training pairs out of the model's translation memory."),
     ] = False,
-    preset: Annotated[str | None, typer.Option(help="default, or best: slower, and better.")] = None,
+    preset: Annotated[str | None, typer.Option(help="default; best: slower, and better; or 2014.")] = None,
     tokenized: Tokenized = False,
     no_rerank: NoRerank = False,
     encoding: Annotated[str | None, typer.Option(help="Encoding of the corpora.  [default: utf-8]")] = None,

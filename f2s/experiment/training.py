@@ -52,7 +52,9 @@ class Training:
         self.forests, self.links = work / "dev.forests", work / "train.align"
         self.further_links = work / "further-links"
         """A folder of the unsupervised aligner's other alignments."""
-        self.saved_aligner = None if self.aligner or config.given.links else work / model.ALIGNER
+        self.saved_aligner = (
+            None if self.aligner or config.given.links or config.given.rules else work / model.ALIGNER
+        )
         self.lm, self.rules = work / model.LM, work / model.RULES
         self.classes = work / model.CLASSES if config.lm.classes and self.data.used_for("lm") else None
         pairs = sum(corpus.size for corpus in self.data.used_for("rules")) * (not config.given.rules)

@@ -171,7 +171,7 @@ def _memory_helps(
     return bool(steered > without + 0.3)
 
 
-_DECODING = *READING, "context", "decode", "lm", "rules", "syntax", "tune"
+_DECODING = *READING, "align", "context", "decode", "lm", "rules", "syntax", "tune"
 
 
 @stage(*_DECODING)

@@ -38,7 +38,7 @@ class Engine:
         if model.overlay:
             self.weights = {
                 "update": 0.5 * lm,
-                "update_lm": lm,
+                "update_lm": sum(model.weights.get(name, 0) for name in ("lm", "classlm", "joint")),
             } | self.weights
         self.decoder = Decoder(
             model.rules,
