@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from f2s.cli.options import ALL_CORES, Threads
+from f2s.cli.options import ALL_CORES, Encoding, Threads
 from f2s.context.settings import ContextSettings
 
 commands = typer.Typer()
@@ -22,9 +22,10 @@ def train_context(
     ] = None,
     seed: Annotated[int, typer.Option(help="Seeds the training.")] = ContextSettings().seed,
     threads: Threads = ALL_CORES,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Train the network that scores rules in their sentence."""
     settings = ContextSettings.from_user({"passes": passes, "seed": seed})
     from f2s.context import training
 
-    training.train_context(src, trg, align, output, settings, threads)
+    training.train_context(src, trg, align, output, settings, threads, encoding)

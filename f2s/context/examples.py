@@ -37,12 +37,13 @@ class Batch(NamedTuple):
 class Examples:
     """Both texts have an EDGE before each sentence."""
 
-    def __init__(self, *paths: Path) -> None:
+    def __init__(self, *paths: Path, encoding: str = "utf-8") -> None:
         """From the files of the source, the target and the links. It takes the pairs that have links."""
-        count_parallel_lines(*paths)
+        count_parallel_lines(*paths, encoding=encoding)
+        files = [read_lines(path, encoding) for path in paths]
         numbers = [defaultdict(count(1).__next__, {EDGE: 0}) for _ in range(2)]
         texts, links, sizes = (array("i"), array("i")), array("i"), array("i")
-        for number, (*lines, pharaoh) in enumerate(zip(*map(read_lines, paths), strict=False), 1):
+        for number, (*lines, pharaoh) in enumerate(zip(*files, strict=False), 1):
             pair = list(map(split_tokens, lines))
             with located(paths[2], number):
                 check_range(own := parse_links(pharaoh), *pair)

@@ -35,11 +35,20 @@ _CPU = torch.device("cpu")
 
 
 def train_context(
-    source: Path, target: Path, links: Path, folder: Path, settings: ContextSettings, threads: int = 1
+    source: Path,
+    target: Path,
+    links: Path,
+    folder: Path,
+    settings: ContextSettings,
+    threads: int = 1,
+    encoding: str = "utf-8",
 ) -> None:
     """Write the folder that `ContextModel` reads, from files of tokens and their links."""
     (stored := Folder(folder, CONTEXT)).check()
-    examples, random = Examples(source, target, links), np.random.default_rng(settings.seed)
+    examples, random = (
+        Examples(source, target, links, encoding=encoding),
+        np.random.default_rng(settings.seed),
+    )
     passes = settings.passes_over(len(examples.target))
     rounds = [examples.batches(_BATCH, random) for _ in range(math.ceil(passes))]
     plan = list(islice(chain.from_iterable(rounds), math.ceil(passes * len(rounds[0]))))

@@ -82,7 +82,7 @@ std::vector<float> floats(const Array<float>& array, size_t size) {
 
 std::shared_ptr<Context::Words> context_words(const Array<float>& history, const Array<float>& output,
                                               const Array<float>& bias, uint16_t words) {
-  const size_t width = words * Context::kHidden;
+  const size_t width = std::max<size_t>(words, 2) * Context::kHidden;  // The first two are always there.
   return std::make_shared<Context::Words>(
       Context::Words{floats(history, width * Context::kHistory), floats(output, width), floats(bias, words)});
 }

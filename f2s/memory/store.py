@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from f2s.errors import UserError
 from f2s.markup.inline import without_tags
 from f2s.text.lines import batched
-
-Pair = tuple[str, str]
+from f2s.text.pairs import Pair
 
 NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 

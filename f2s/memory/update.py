@@ -10,7 +10,8 @@ from f2s.files import scratch_folder
 from f2s.folders import Folder
 from f2s.languages import check_script
 from f2s.memory.overlay import build_overlay
-from f2s.memory.store import Pair, Store
+from f2s.memory.store import Store
+from f2s.text.pairs import Pair
 from f2s.translate.model import (
     LM,
     MANIFEST,

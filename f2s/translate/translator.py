@@ -17,11 +17,12 @@ from f2s.markup.nodes import Segment
 from f2s.markup.runs import Run
 from f2s.meaning.keeper import Keeper
 from f2s.memory.lookup import Memories
-from f2s.memory.store import Pair, Store
+from f2s.memory.store import Store
 from f2s.neural.settings import DeviceName
 from f2s.rules.table import load_rules
 from f2s.syntax.forests import Forest
 from f2s.text.lines import MAX_LINE, batched
+from f2s.text.pairs import Pair
 from f2s.translate.engine import Engine, Found
 from f2s.translate.lines import Line, Passage
 from f2s.translate.model import (

@@ -161,7 +161,7 @@ class ContextModel : public Feature {
     if (!context.words) return 0;
 
     thread_local Cache own_cache;
-    Cache& cache = own_cache;
+    Cache& cache = own_cache;  // Looks it up only once.
     float joint = 0, jump = 0;
     const auto append = [&](uint16_t word, uint16_t place, bool jumps) {
       History& history = state.right;
@@ -213,15 +213,14 @@ class ContextModel : public Feature {
     int variables[kMaxVariables], size = 0, own = 0, unlinked = 0, last = kUnlinked;
     for (const Symbol& symbol : symbols)
       if (symbol.word < 0) variables[~symbol.word] = &symbol - symbols.begin();
+    const int other_rank = sizes.is_copy ? 0 : kUnlinked;
     float dropped = 0, swap = 0;
     for (int at = place.head.begin, i = 0; at < place.head.end && own + i < kMostUnits;) {
       Unit unit{at, at + 1};
       if (i < place.edge.arity && at == place.graph.nodes[place.edge.tails[i]].begin) {
         unit.end = place.graph.nodes[place.edge.tails[i]].end, unit.rank = variables[i++];
       } else {
-        unit.rank = own < int(ranks.size()) ? ranks[own]
-                    : sizes.is_copy         ? 0
-                                            : kUnlinked,
+        unit.rank = own < int(ranks.size()) ? ranks[own] : other_rank;
         places[own++] = at + 1;
         if (unit.rank == kUnlinked) dropped += context.dropped[at + 1], ++unlinked, unit.rank = last;
       }
