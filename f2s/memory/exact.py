@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from f2s.markup.inline import TAG, without_tags
-from f2s.memory.store import NUMBER, Pair
+from f2s.memory.store import NUMBER
+from f2s.text.pairs import Pair
 
 _ENDING = re.compile(r"(?:st|nd|rd|th|er|ème)\b")
 

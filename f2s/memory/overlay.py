@@ -16,13 +16,13 @@ from f2s.decode.decoder import Overlay
 from f2s.errors import UserError
 from f2s.markup.inline import without_tags
 from f2s.memory.alignment import KnownLinks, align_update
-from f2s.memory.store import Pair
 from f2s.rules.extract import extract_rules
 from f2s.rules.settings import RuleSettings
 from f2s.rules.table import load_rules, rule_lines, save_rules
 from f2s.syntax.forests import Forest, write_forests
 from f2s.syntax.parser import Parser
 from f2s.text.lines import write_lines
+from f2s.text.pairs import Pair
 from f2s.text.truecase import Truecaser
 from f2s.translate.model import ALIGNER, GRAMMAR, Model
 from f2s.translate.source import MAX_PIECE, RawSource

@@ -34,6 +34,7 @@ def train(kftt: Path, every: int, threads: int, options: argparse.Namespace) -> 
             threads,
         ),
         *("--train", corpus, "--dev", kftt / "tune", "--test", kftt / "test", "--out", out),
+        *("--preset", options.preset),
     ]
     start = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True)
@@ -61,3 +62,4 @@ def main() -> None:
 
 
 main()
+    parser.add_argument("--preset", default="default")
