@@ -54,6 +54,7 @@ def main() -> None:
     parser.add_argument("runs", nargs="*", default=["10:1", "10:2", "1:2"], help="every Nth pair:threads")
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/")
     parser.add_argument("--pair", choices=["ja-en", "en-ja"], default="ja-en")
+    parser.add_argument("--preset", default="default")
     options = parser.parse_args()
     columns = [
         train(options.shared / "data/kftt", *map(int, run.split(":")), options) for run in options.runs
@@ -62,4 +63,3 @@ def main() -> None:
 
 
 main()
-    parser.add_argument("--preset", default="default")
