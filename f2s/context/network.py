@@ -12,13 +12,15 @@ WIDTH, HIDDEN, KEY, HISTORY = 128, 192, 32, 3
 DILATIONS = 1, 1, 3
 FAR = 16
 """Words further apart count as this far."""
+_HEADS = 2 * HIDDEN + 4 * KEY + 8
+"""Of the last 8, which round it up, three are single scores."""
 
 SHAPES = {
     **{f"layer{at}": (3 * WIDTH, WIDTH) for at in range(len(DILATIONS))},
     **{f"bias{at}": (WIDTH,) for at in range(len(DILATIONS))},
     "sentence": (WIDTH, WIDTH),
-    "heads": (WIDTH, 2 * HIDDEN + 4 * KEY + 8),
-    "head_bias": (2 * HIDDEN + 4 * KEY + 8,),
+    "heads": (WIDTH, _HEADS),
+    "head_bias": (_HEADS,),
     "jump": (2 * FAR + 1,),
     "order": (2 * FAR + 1,),
 }
@@ -53,11 +55,12 @@ def read(xp: ModuleType, weights: Mapping[str, Array], words: Array) -> Reading:
     distances = (places - places[:, None]).clip(-FAR, FAR) + FAR
     passed = _positive(rest[..., -3:-1]).cumsum(1)  # Such as commas and verbs between two words.
     between = passed[:, None] - passed[:, :, None]
-    jumps, swaps = (
-        rest[..., at * KEY : (at + 1) * KEY] @ rest[..., (at + 1) * KEY : (at + 2) * KEY].mT / KEY**0.5
-        + weights[name][distances] * 4
-        for at, name in ((0, "jump"), (2, "order"))
-    )
+
+    def of_pairs(first: int, name: str) -> Array:
+        ours, theirs = (rest[..., at * KEY : (at + 1) * KEY] for at in (first, first + 1))
+        return ours @ theirs.swapaxes(1, 2) / KEY**0.5 + weights[name][distances] * 4  # So they learn faster.
+
+    jumps, swaps = of_pairs(0, "jump"), of_pairs(2, "order")
     return Reading(own, last, rest[..., -1], jumps - abs(between[..., 0]), swaps + xp.tanh(between[..., 1]))
 
 
