@@ -70,3 +70,13 @@ class Pool:
             statistics[(features * vector).sum(axis=1).argmax()] for features, statistics in self.tables()
         ]
         return float(self.metric.score(np.sum(best, axis=0)))
+
+
+def spread_of(tables: Sequence[Floats]) -> Floats:
+    """Each feature's mean deviation within the lists in which it varies, or else 0.
+
+    Taken over all lists, it would give a rare feature a huge weight.
+    """
+    spreads = np.array([table.std(axis=0) for table in tables])
+    spreads[spreads <= 1e-6 * np.max([abs(table).max(axis=0) for table in tables], axis=0)] = 0
+    return np.asarray(spreads.sum(axis=0) / np.count_nonzero(spreads, axis=0).clip(1))

@@ -14,7 +14,7 @@ from scipy.special import expit
 from f2s.decode.nbest import Weights
 from f2s.tune.mert import Optimum, normalise
 from f2s.tune.metrics import Floats, Metric
-from f2s.tune.pool import Pool
+from f2s.tune.pool import Pool, spread_of
 
 ROUNDS = 20
 """How often an optimiser goes through the lists."""
@@ -29,11 +29,9 @@ class Lists:
 
     def __init__(self, tables: Sequence[tuple[Floats, Floats]], metric: Metric) -> None:
         centred = [features - features.mean(axis=0) for features, _ in tables]
-        # Over the lists in which it varies, or a rare feature would get a huge weight.
-        spreads = np.array([features.std(axis=0) for features in centred])
-        spreads[spreads <= 1e-6 * np.max([abs(features).max(axis=0) for features, _ in tables], axis=0)] = 0
-        self.varies = np.flatnonzero(spreads.any(axis=0))
-        self.spread = spreads.sum(axis=0)[self.varies] / np.count_nonzero(spreads, axis=0)[self.varies]
+        spread = spread_of([features for features, _ in tables])
+        self.varies = np.flatnonzero(spread)
+        self.spread = spread[self.varies]
         self.features = [features[:, self.varies] / self.spread for features in centred]
         self._statistics, self._metric = [statistics for _, statistics in tables], metric
         self._chosen = np.zeros((len(tables), metric.size))

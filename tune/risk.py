@@ -14,7 +14,7 @@ from f2s.decode.nbest import Weights
 from f2s.decode.weights import COUNTED
 from f2s.tune.mert import Optimum, check_free, normalise
 from f2s.tune.metrics import Floats, Metric
-from f2s.tune.pool import Pool
+from f2s.tune.pool import Pool, spread_of
 
 SHARPNESS = 1.5
 """The spread of the model's scores among the best 50 of a list, in nats."""
@@ -43,12 +43,8 @@ class Expectation:
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.features = np.vstack([(table - table.mean(axis=0)).astype(dtype) for table in features])
         """In standard units, where a list's mean is 0."""
-        spreads = np.array([table.std(axis=0) for table in features])
-        varying = (spreads > 1e-6 * np.max([abs(table).max(axis=0) for table in features], axis=0)).sum(
-            axis=0
-        )
-        self.varies, self.spread = varying > 0, np.maximum(spreads.sum(axis=0) / varying.clip(1), 1e-9)
-        """Over the lists in which it varies, or a rare feature would get a huge weight."""
+        spread = spread_of(features)
+        self.varies, self.spread = spread > 0, np.maximum(spread, 1e-9)
         self.features *= self.varies / self.spread
         self._counts, self._metric = np.vstack(statistics), metric
         self._offset = np.zeros(metric.size)

@@ -62,16 +62,18 @@ class KnownLinks:
 def align_update(
     source: list[Tokens],
     target: list[Tokens],
-    lexicon: KnownLinks,
+    new: Sequence[tuple[list[int], list[int]]],
     learned: Learned,
     languages: tuple[str, str] | None,
     workers: Workers,
 ) -> list[list[list[Link]]]:
-    """Several alignments of all the pairs. With `languages`, equal quantities are linked."""
+    """Several alignments of all the pairs.
+
+    `new` are each one's unexplained words. With `languages`, equal quantities are linked.
+    """
     anchors = Anchors([" ".join(line) for line in source], [" ".join(line) for line in target], languages)
     aligner = Aligner(anchors.source, anchors.target, settings := AlignSettings(), workers, learned)
     found = zip(*aligner.links_at((settings.threshold, *settings.further_thresholds), workers), strict=True)
-    new = [lexicon.unexplained(*pair) for pair in zip(source, target, strict=True)]
     return [list(anchors.enforced(map(_completed, own, new))) for own in found]
 
 

@@ -71,10 +71,11 @@ def build_overlay(
     known = KnownLinks(
         linked, {word for word, score in zip(words, scores, strict=True) if score > max(_COMMON, lacking)}
     )
+    new = [known.unexplained(*pair) for pair in kept]
     anchored = languages if model.manifest.unknown.numbers else None
     saved = model.path / ALIGNER
     learned, alignments = Learned.load(saved) if saved.is_file() else Learned.of_links(linked), []
-    for at, found in enumerate(align_update(source, target, known, learned, anchored, workers)):
+    for at, found in enumerate(align_update(source, target, new, learned, anchored, workers)):
         alignments.append(scratch / f"{at}.align")
         write_lines(alignments[-1], map(format_links, found))
     try:
@@ -95,7 +96,7 @@ def build_overlay(
     values = {
         word: math.log(_TRUST * count / (_TRUST * count + theirs[word])) for word, count in ours.items()
     }
-    for word in {pair[0][at] for pair in kept for at in known.unexplained(*pair)[0]}:
+    for word in {line[at] for line, (places, _) in zip(source, new, strict=True) for at in places}:
         values[word] += _FAVOUR * min(1, _FEW / len(source)) ** 2
     save_rules(_over(table, load_rules(scratch / "rules.bin"), values), overlay.rules)
     unknown = -model.weights.get("lmunk", 0) / (abs(model.weights.get("lm", 0)) or 1)
