@@ -102,11 +102,9 @@ class _Tuner:
         if settings.optimiser == "risk":
             from f2s.tune import risk  # Here, since scipy is slow to load.
 
-            # One word moves BLEU by much, so weights would follow dev's luck. chrF is far smoother.
-            caution = 0.1 if "chrf" in settings.metric.lower() else 1
             totals = self._totals if last is self.history[-1] else None
             with threadpool_limits(1):  # Sums would otherwise depend on the number of cores.
-                return risk.optimise(self._pool, last.weights, self._initial, totals, caution).weights
+                return risk.optimise(self._pool, last.weights, self._initial, totals)
         # An unlucky first search must not leave the system untuned.
         seeds = range(number, number + 3000, 1000) if number == 1 else [number]
         optima = (self._optimum(last.weights, settings.seed + seed) for seed in seeds)

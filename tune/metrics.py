@@ -22,6 +22,8 @@ References = Sequence[Sequence[str]]
 class Metric(ABC):
     size: int
     """How many statistics a sentence has."""
+    is_smooth = False
+    """Whether one word moves it so little that weights may follow dev closely."""
 
     @abstractmethod
     def statistics(self, nbest: NBestList, references: References) -> Floats:
@@ -80,7 +82,7 @@ class Ribes(Metric):
 class Chrf(Metric):
     """chrF as in sacreBLEU. The statistics: for 6 orders, matched n-grams, the output's, the reference's."""
 
-    size = 18
+    size, is_smooth = 18, True
     _count = staticmethod(native.chrf)
 
     def statistics(self, nbest: NBestList, references: References) -> Floats:
@@ -168,6 +170,7 @@ class WeightedSum(Metric):
     def __init__(self, terms: Sequence[tuple[float, Metric]]) -> None:
         self.terms = terms
         self.size = sum(metric.size for _, metric in terms)
+        self.is_smooth = any(metric.is_smooth for _, metric in terms)
 
     def statistics(self, nbest: NBestList, references: References) -> Floats:
         return np.hstack([metric.statistics(nbest, references) for _, metric in self.terms])

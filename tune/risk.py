@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from f2s.decode.nbest import Weights
 from f2s.decode.weights import COUNTED
-from f2s.tune.mert import Optimum, check_free, normalise
+from f2s.tune.mert import check_free, normalise
 from f2s.tune.metrics import Floats, Metric
 from f2s.tune.pool import Pool, spread_of
 
@@ -89,13 +89,12 @@ def optimise(
     current: Weights,
     initial: Weights | None = None,
     totals: Floats | None = None,
-    caution: float = 1,
-) -> Optimum:
+) -> dict[str, float]:
     """One step from `current`, as far as the lists can be trusted. A constant feature keeps its share.
 
     A prior holds the weights near `initial`. `totals` are the statistics of what `current` decodes to.
-    `caution` scales the prior and the penalty.
     """
+    caution = 0.1 if pool.metric.is_smooth else 1
     start = normalise({**dict.fromkeys(pool.names, 0.0), **current})
     features, statistics = zip(*pool.tables(), strict=True)
     expectation = Expectation(features, statistics, pool.metric, np.float32)
@@ -105,7 +104,7 @@ def optimise(
     spread = np.mean([np.sort(table @ weights)[-50:].std() for table in features])
     check_free(start, list(compress(pool.names, expectation.varies)))
     if not (spread > 0 and expectation.varies.any()):
-        return Optimum(start, pool.score(start))
+        return start
     units = expectation.spread * SHARPNESS / spread
     centre, anchor = (own * units * expectation.varies for own in (weights, anchor))
     if totals is not None:
@@ -121,8 +120,7 @@ def optimise(
     )
     anchor *= abs(centre[~is_word]).sum() / (abs(anchor[~is_word]).sum() or 1)
     weights = weights + STEP * _step(expectation, centre, anchor, prior, caution * PENALTY) / units
-    named = normalise(start | dict(zip(pool.names, weights.tolist(), strict=True)))
-    return Optimum(named, pool.score(named))
+    return normalise(start | dict(zip(pool.names, weights.tolist(), strict=True)))
 
 
 def _step(expectation: Expectation, centre: Floats, anchor: Floats, prior: Floats, penalty: float) -> Floats:

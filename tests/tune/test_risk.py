@@ -45,9 +45,9 @@ def test_the_gradient_is_that_of_the_score(pool):
 def test_it_finds_the_feature_that_matters(pool):
     found = optimise(pool, {"good": 0.2, "noise": 1, "same": 1})
     for _ in range(4):
-        found = optimise(pool, found.weights)
-    assert found.score > pool.score({"good": 1}) - 2
-    assert found.weights["same"] > 0
+        found = optimise(pool, found)
+    assert pool.score(found) > pool.score({"good": 1}) - 2
+    assert found["same"] > 0
 
 
 def test_tuning_sees_words_and_capitals():
@@ -58,7 +58,7 @@ def test_tuning_sees_words_and_capitals():
 
 def test_the_prior_holds_the_weights_near_their_start(pool):
     start = {"good": 0.2, "noise": 1, "same": 1}
-    assert 0.2 / 2.2 < optimise(pool, start, start).weights["good"] < optimise(pool, start).weights["good"]
+    assert 0.2 / 2.2 < optimise(pool, start, start)["good"] < optimise(pool, start)["good"]
 
 
 def searching(log, name):
@@ -106,4 +106,4 @@ def test_it_moves_from_the_corner_of_the_brevity_penalty():
     (pool := Pool(references, Bleu())).add(lists)
     totals = Bleu().corpus_statistics([one.hypothesis(0) for one in lists], references).sum(axis=0)
     totals[-1] = totals[4]
-    assert optimise(pool, {"f": 1, "good": 0}, totals=totals).weights["good"] > 0.1
+    assert optimise(pool, {"f": 1, "good": 0}, totals=totals)["good"] > 0.1
