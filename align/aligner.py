@@ -16,6 +16,7 @@ from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.progress import progress
 from f2s.text.lines import batched, check_parallel
+from f2s.text.normalise import form
 from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ class Aligner:
                 "Pairs left unaligned, as empty or over %d tokens: %d", settings.max_length, corpus.skipped
             )
         self._words = corpus.words()
-        forms = list(map(units.form, self._words))
+        forms = list(map(form, self._words))
         self._model = native.AlignmentModel(
             corpus,
             earlier[1:],

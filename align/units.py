@@ -1,6 +1,5 @@
 """The two ways in which the aligner sees a word: whole, and in pieces that rare words share with others."""
 
-import unicodedata
 from collections.abc import Iterable
 
 import regex
@@ -10,11 +9,6 @@ MAX_PIECES = 3
 _KATAKANA = r"[\p{Katakana}ー]"
 _LETTER = r"[^\W\d\p{Han}\p{Hiragana}\p{Katakana}]"
 _PIECE = regex.compile(rf"(\p{{Han}}|\d+)|({_KATAKANA}{{1,3}}){_KATAKANA}*|({_LETTER}{{1,4}}){_LETTER}*")
-
-
-def form(word: str) -> str:
-    """The word without case or width."""
-    return unicodedata.normalize("NFKC", word).casefold()
 
 
 def pieces(form: str) -> list[str]:

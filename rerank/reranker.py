@@ -1,83 +1,38 @@
-"""Choosing from n-best lists with the networks' help."""
+"""Choosing among the decoder's translations with the networks' help."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat, PositiveInt
 
+from f2s._native.decode import PrefixSearch
+from f2s.decode.decoder import Decoded, as_list
 from f2s.decode.files import check_weights
 from f2s.decode.nbest import NBestList, Ranking, Weights
 from f2s.errors import UserError, located
-from f2s.neural.sentences import Indices, batches
+from f2s.neural.sentences import batches
 from f2s.neural.settings import DeviceName
 from f2s.progress import progress
-from f2s.rerank.models import VERSION, Models, read_json, reading
+from f2s.rerank.candidates import Candidates
+from f2s.rerank.manifest import Tuned, read_tuned
+from f2s.rerank.models import Models
 from f2s.rerank.scorers import Round, Scorer, Sources, named_scorer
-from f2s.rerank.settings import WEIGHTS, Role
-from f2s.rerank.tuning import tune_weights
+from f2s.rerank.settings import PRETRAINED, WEIGHTS, Role
+from f2s.rerank.tuning import DevSet
 from f2s.text.lines import check_parallel, write_lines
 from f2s.tune.finish import Finish
-from f2s.tune.metrics import Bleu, Floats, References, parse_metric
+from f2s.tune.metrics import References
 
 HYPOTHESES = 20_000
 """About how many are scored between two steps of the progress bar."""
-
-
-class Tuned(BaseModel):
-    version: int = VERSION
-    nbest: PositiveInt
-    shortlist: PositiveInt
-    decoder: dict[str, FiniteFloat]
-    """The decoder's own weights, which make the feature `decoder`."""
-    stages: dict[str, dict[str, FiniteFloat]]
-
-
-@dataclass(frozen=True)
-class _Candidates:
-    """What is left of one list, with the reranker's features in place of the decoder's."""
-
-    nbest: NBestList
-    ranks: Indices
-    """Their places in the decoder's list."""
-
-    @classmethod
-    def of(cls, nbest: NBestList, decoder_weights: Weights) -> "_Candidates":
-        if not len(nbest):
-            nbest = NBestList.of([[]], (), [()])
-        features = np.column_stack([nbest.scores(decoder_weights), np.diff(nbest.offsets)])
-        return cls(replace(nbest, names=("decoder", "length"), features=features), np.arange(len(nbest)))
-
-    def with_feature(self, name: str, values: Floats) -> "_Candidates":
-        return replace(self, nbest=with_feature(self.nbest, name, values))
-
-    def ranking(self, weights: Weights) -> Ranking:
-        scores = self.nbest.scores(weights)
-        order = np.argsort(-scores, kind="stable")
-        neural = zip(self.nbest.names[2:], self.nbest.features[order, 2:].T, strict=True)
-        return Ranking(
-            self.ranks[order], scores[order], {f"neural_{role}": values for role, values in neural}
-        )
-
-    def best(self, weights: Weights, count: int) -> "_Candidates":
-        nbest = self.nbest
-        kept = np.argsort(-nbest.scores(weights), kind="stable")[:count]
-        lengths = np.diff(nbest.offsets)[kept]
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
-        tokens = nbest.tokens[np.arange(offsets[-1]) + np.repeat(nbest.offsets[kept] - offsets[:-1], lengths)]
-        return _Candidates(
-            replace(nbest, tokens=tokens, offsets=offsets, features=nbest.features[kept]), self.ranks[kept]
-        )
-
-
-def with_feature(nbest: NBestList, name: str, values: Floats) -> NBestList:
-    """The same list with one more feature, in place of any that had its name."""
-    kept = [column for column, old in enumerate(nbest.names) if old != name]
-    names = (*(nbest.names[column] for column in kept), name)
-    return replace(nbest, names=names, features=np.column_stack([nbest.features[:, kept], values]))
+DENSITY = 100
+"""A hypergraph's edges for each source word."""
+_WIDTH = 6
+"""How far a prefix may fall below the best, in nats of all the language models together."""
 
 
 class Reranker:
@@ -88,30 +43,31 @@ class Reranker:
         self.tuned: Tuned | None = None
         self.nbest, self.shortlist = self.settings.nbest, self.settings.shortlist
         """How many hypotheses to ask of the decoder, and how many the last stage scores."""
+        self.beam = self.settings.beam if models.manifest.version > 1 else 0
         self.scorers: list[Scorer] = [*models.scorers, *further]
-        stages = {name: [one for one in self.scorers if one.round == name] for name in get_args(Round)}
-        self._stages = {name: scorers for name, scorers in stages.items() if scorers}
 
     @classmethod
     def load(
         cls, folder: Path, device: DeviceName = "auto", threads: int = 1, weights: Path | None = None
     ) -> "Reranker":
         """`weights` is a file from `save_weights`. The default is WEIGHTS in the folder, if it is there."""
-        models = Models(folder, device, threads)
         if not weights and not (folder / WEIGHTS).exists():
-            return cls(models)
-        with reading(path := weights or folder / WEIGHTS):
-            tuned = Tuned.model_validate(read_json(path))
-        names = {name for stage in tuned.stages.values() for name in stage}
-        if names & {"decoder", "length", *get_args(Role)} != {"decoder", "length", *models.networks}:
+            return cls(Models(folder, device, threads))
+        tuned = read_tuned(path := weights or folder / WEIGHTS)
+        models = Models(folder, device, threads, unused=tuned.unused)
+        if tuned.scorers & {*get_args(Role), PRETRAINED} != set(models.networks):
             raise UserError(f"{path} was tuned for other models than those of {folder}: tune again")
         with located(path):
-            reranker = cls(
-                models,
-                [named_scorer(name) for name in sorted(names - {"decoder", "length", *models.networks})],
-            )
+            reranker = cls(models, list(map(named_scorer, sorted(tuned.scorers - set(models.networks)))))
         reranker.tuned, reranker.nbest, reranker.shortlist = tuned, tuned.nbest, tuned.shortlist
+        reranker.beam = tuned.beam
         return reranker
+
+    @property
+    def density(self) -> int:
+        """What to ask of the decoder's hypergraphs. It is 0 if they would not be searched."""
+        names = {scorer.name for scorer in self.scorers}
+        return DENSITY if self.beam and names.intersection(self.models.searchers) else 0
 
     def tune(
         self,
@@ -121,33 +77,53 @@ class Reranker:
         decoder_weights: Weights,
         metric: str = "bleu",
         finish: Finish | None = None,
-    ) -> None:
-        """Choose weights on a development set. Nothing in this is random."""
-        measure = parse_metric(metric, characters=bool(finish))
+        for_search: bool = False,
+    ) -> tuple[float, float]:
+        """Choose weights on a development set, and give its score before and after. Nothing is random.
+
+        A network that gains nothing is not run again. `for_search` tunes only what `search` needs.
+        """
         check_parallel(("the source", len(sources)), ("the reference", len(references)))
         if not any(map(len, lists)):
             raise UserError("there are no hypotheses to tune on: every n-best list is empty")
         names = sorted({name for nbest in lists for name in nbest.names})
         check_weights(decoder_weights, names, "the decoder's weights")
-        candidates = [_Candidates.of(nbest, decoder_weights) for nbest in lists]
-        firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in candidates]
-        reference_words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
-        tuned = Tuned(nbest=self.nbest, shortlist=self.shortlist, decoder=dict(decoder_weights), stages={})
-        references = list(map(finish.references, references)) if finish else references
-        weights: Weights = {"decoder": 1}
-        for stage in self._stages:
-            candidates = self._advance(stage, sources, candidates, weights)
-            vector = tune_weights(
-                [one.nbest.features for one in candidates],
-                [
-                    measure.statistics(finish(one.nbest) if finish else one.nbest, theirs)
-                    for one, theirs in zip(candidates, references, strict=True)
-                ],
-                measure,
-                reference_words,
-            )
-            weights = tuned.stages[stage] = dict(zip(candidates[0].nbest.names, vector.tolist(), strict=True))
-        self.tuned = tuned
+        candidates = [Candidates.of(nbest, decoder_weights) for nbest in lists]
+        dev = DevSet(candidates, references, metric, finish)
+        rounds = self._rounds() if for_search else {**self._rounds(), "all": self._rounds().get("all", [])}
+        scored, stages, weights = {}, {}, {"decoder": 1.0}
+        for stage in [one for one in rounds if not (for_search and one == "all")]:
+            candidates = scored[stage] = self._advance(stage, sources, candidates, weights)
+            weights = stages[stage] = dev.fit(candidates, jointly=stage == "all")
+        if unused := [] if for_search else dev.useless(candidates, list(self.models.networks)):
+            self.scorers = [scorer for scorer in self.scorers if scorer.name not in unused]
+            kept = [*filter("all".__ne__, self._rounds()), "all"] if self.scorers else []
+            stages = {stage: dev.fit(scored[stage], unused, jointly=stage == "all") for stage in kept}
+        limits = {"nbest": self.nbest, "shortlist": self.shortlist, "beam": self.beam}
+        unused = [name for name in self.models.networks if all(name != one.name for one in self.scorers)]
+        self.tuned = Tuned(**limits, decoder=dict(decoder_weights), stages=stages, unused=unused)
+        return dev.before, dev.score(candidates, stages["all"]) if "all" in stages else dev.before
+
+    def search(self, sources: Sources, decoded: Sequence[Decoded]) -> list[Decoded]:
+        """The best translations that the networks find in each hypergraph. Without one, the list stays."""
+        tuned, found = self._weights(), list(decoded)
+        last = tuned.stages.get("forward") or tuned.stages["lm"]
+        weights = {name: last[name] / last["decoder"] for name in self.models.searchers if name in last}
+        width = _WIDTH * (abs(tuned.decoder.get("lm", 0)) / math.log(10) + sum(weights.values()))
+        graphs = {at: one.hypergraph for at, one in enumerate(decoded) if one.hypergraph}
+        if not graphs:
+            return found
+        searches = [PrefixSearch(graph, self.beam, width) for graph in graphs.values()]
+        self.models.search(
+            weights | {"length": last["length"] / last["decoder"]},
+            [sources[at] for at in graphs],
+            [graph.words for graph in graphs.values()],
+            searches,
+        )
+        for at, search in zip(graphs, searches, strict=True):
+            own = search.found(self.beam)
+            found[at] = replace(found[at], nbest=as_list(own, found[at].nbest.names), paths=own.paths)
+        return found
 
     def save_weights(self, path: Path) -> None:
         write_lines(path, [self._weights().model_dump_json(indent=2)])
@@ -164,10 +140,11 @@ class Reranker:
     def rankings(self, sources: Sources, lists: Sequence[NBestList]) -> dict[str, list[Ranking]]:
         """The orders that `compare` takes its choices from. That of "all" may hold only the shortlist."""
         tuned = self._weights()
-        candidates = [_Candidates.of(nbest, tuned.decoder) for nbest in lists]
+        candidates = [Candidates.of(nbest, tuned.decoder) for nbest in lists]
         weights: Weights = {"decoder": 1}
         rankings = {"decoder": [one.ranking(weights) for one in candidates]}
-        for stage in self._stages:
+        stage = "decoder"
+        for stage in filter(tuned.stages.__contains__, get_args(Round)):
             candidates, weights = self._advance(stage, sources, candidates, weights), tuned.stages[stage]
             rankings[stage] = [one.ranking(weights) for one in candidates]
         return rankings | {"all": rankings[stage]}
@@ -176,31 +153,55 @@ class Reranker:
         """Take the decoder's weights as they are now, which someone may have edited since tuning."""
         self.tuned = self._weights().model_copy(update={"decoder": dict(decoder_weights)})
 
-    def extended(
-        self, sources: Sources, lists: Sequence[NBestList], rankings: list[Ranking], count: int
-    ) -> list[Ranking]:
-        """The rankings of "all", filled up to `count` from the whole lists. Each keeps its best."""
-        wide = copy(self)
-        wide.shortlist = count + self.shortlist
-        return list(map(Ranking.followed_by, rankings, wide.rankings(sources, lists)["all"]))
+    def choose(
+        self, sources: Sources, decoded: Sequence[Decoded], count: int
+    ) -> tuple[list[Decoded], dict[str, list[Ranking]]]:
+        """Search, and give the lists with what that adds, and their `rankings`.
+
+        That of "all" is filled up to `count` from the whole lists, but its best does not depend on them.
+        """
+        own = [one.first(self.nbest) for one in decoded]
+        if self.density:
+            own = list(map(Decoded.merged, own, self.search(sources, decoded)))
+        rankings = self.rankings(sources, [one.nbest for one in own])
+        if {"lm", "forward"} <= set(rankings):  # It is to show what that network does alone.
+            sizes = (min(len(one.nbest), self.nbest) for one in decoded)
+            rankings["lm"] = [
+                one.where(one.ranks < size) for one, size in zip(rankings["lm"], sizes, strict=True)
+            ]
+        if any(
+            len(one.ranks) < min(count, len(whole.nbest))
+            for one, whole in zip(rankings["all"], decoded, strict=True)
+        ):
+            own, wide = list(map(Decoded.merged, own, decoded)), copy(self)
+            wide.shortlist = count + self.shortlist
+            more = wide.rankings(sources, [one.nbest for one in own])["all"]
+            rankings["all"] = list(map(Ranking.followed_by, rankings["all"], more))
+        return own, rankings
 
     def _weights(self) -> Tuned:
         if self.tuned is None:
             raise UserError("the reranker has no weights yet: tune it first, as with `f2s rerank tune`")
         return self.tuned
 
+    def _rounds(self) -> dict[str, list[Scorer]]:
+        rounds = {name: [one for one in self.scorers if one.round == name] for name in get_args(Round)}
+        return {name: scorers for name, scorers in rounds.items() if scorers}
+
     def _advance(
-        self, stage: str, sources: Sources, candidates: list[_Candidates], weights: Weights
-    ) -> list[_Candidates]:
+        self, stage: str, sources: Sources, candidates: list[Candidates], weights: Weights
+    ) -> list[Candidates]:
         """Add a stage's features. `weights` are those of the stage before."""
         check_parallel(("the source", len(sources)), ("the set of n-best lists", len(candidates)))
+        if not (scorers := self._rounds().get(stage)):
+            return candidates
         if stage == "all":
             candidates = [one.best(weights, self.shortlist) for one in candidates]
-        result: list[_Candidates] = []
+        result: list[Candidates] = []
         with progress(candidates, f"rescoring ({stage})", unit="lists") as bar:
             for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):
                 part = candidates[run]
-                for scorer in self._stages[stage]:
+                for scorer in scorers:
                     scores = scorer.score(sources[run], [one.nbest for one in part])
                     part = [
                         one.with_feature(scorer.name, values)

@@ -1,5 +1,6 @@
 """Settings of neural reranking. Reading them does not load torch."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import Field, field_validator
@@ -11,30 +12,30 @@ from f2s.settings import AT_COMMAS, WithPresets
 
 Role = Literal["lm", "forward", "backward", "inverse"]
 
-MANIFEST, WEIGHTS = "reranker.json", "weights.json"
-NETWORK_FILES = MANIFEST, *(f"{role}.safetensors" for role in get_args(Role))
-RERANKER = Kind("a reranker", "f2s rerank train", ".f2s-reranker", (*NETWORK_FILES, WEIGHTS))
+MANIFEST, WEIGHTS, LEXICON, PRETRAINED = "reranker.json", "weights.json", "lexicon.safetensors", "pretrained"
+NETWORK_FILES = MANIFEST, LEXICON, f"{PRETRAINED}/*", *(f"{role}.safetensors" for role in get_args(Role))
+RERANKER = Kind("a reranker", "f2s rerank train", ".f2s-reranker", (*NETWORK_FILES, PRETRAINED, WEIGHTS))
 
 
 class RerankSettings(WithPresets):
     PRESETS: ClassVar = {
-        "best": {"models": get_args(Role), "forward_updates": 7000, "least_passes": 1},
-        "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "vocabulary": 200_000},
+        "best": {"forward_updates": 22_000, "width": 384, "beam": 32},
+        "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "beam": 0, "vocabulary": 200_000},
     }
 
     preset: Literal["default", "best", "2014"] = "default"
-    """best trains forward for longer. 2014 is an Elman language model alone, on 10,000-best lists."""
+    """best trains wider networks for longer. 2014 is an Elman language model alone, on 10,000-best lists."""
     device: DeviceName = "auto"
     """auto is a CUDA GPU if there is one, and otherwise the CPU."""
     updates: int | None = Field(default=None, ge=1)
     """The most updates of lm and forward. The others get half. The default suits corpus and device."""
     forward_updates: int | None = Field(default=None, ge=1)
-    """On a CPU, unless `updates` is set: a limit of its own for forward, which still stops at 4 passes."""
+    """On a CPU, unless `updates` is set: a limit of its own for forward, which still stops at 6 passes."""
     least_passes: float = Field(default=0, ge=0)
     """Unless `models` is set, no network but forward is trained if its budget gives it fewer passes."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
-    models: Annotated[tuple[Role, ...], AT_COMMAS] = ("lm", "forward", "inverse")
+    models: Annotated[tuple[Role, ...], AT_COMMAS] = ("forward", "backward", "inverse")
     """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
     scorers: Annotated[tuple[str, ...], AT_COMMAS] = ()
     """The names of further scorers, which need no training."""
@@ -48,9 +49,21 @@ class RerankSettings(WithPresets):
     """The language model learns from this many sentences at the start of the corpus."""
     width: int = Field(default=256, ge=8, le=4096, multiple_of=8)
     """The size of word vectors, and of the translation models' layers."""
-    vocabulary: int = Field(default=8000, ge=1, le=1_000_000)
-    """The most words of each language that the models know."""
-    nbest: int = Field(default=200, ge=1, le=MAX_NBEST)
+    layers: int = Field(default=2, ge=1, le=12)
+    """Of a translation model's encoder, and of its decoder."""
+    vocabulary: int = Field(default=16_000, ge=1, le=1_000_000)
+    """The most words in a softmax. A translation model has the others from its lexicon, or copies them."""
+    pretrained: str | None = None
+    """A causal language model or a translation model, on the Hugging Face hub or in a folder."""
+    pretrained_updates: int = Field(default=0, ge=0)
+    """Of fine-tuning it on the corpus."""
+    pretrained_prompt: str = ""
+    """What it reads before the source. T5's own is the default."""
+    pretrained_codes: Annotated[tuple[str, ...], AT_COMMAS] = Field(default=(), max_length=2)
+    """Its names for the two languages, if it has many: jpn_Jpan,eng_Latn for NLLB."""
+    beam: int = Field(default=16, ge=0, le=1000)
+    """Prefixes that lm and forward keep as they search the decoder's hypergraph. With 0 they only rescore."""
+    nbest: int = Field(default=20, ge=1, le=MAX_NBEST)
     """Hypotheses that the decoder gives for each sentence."""
     shortlist: int = Field(default=20, ge=1)
     """The backward and inverse models score only this many, as ranked by the others."""
@@ -60,7 +73,7 @@ class RerankSettings(WithPresets):
     def for_training(self) -> Self:
         """Without what decides no network, and with no need to know which settings the user gave."""
         least = 0 if "models" in self.model_fields_set else self.least_passes
-        own = self.without("nbest", "shortlist", "scorers").model_copy(update={"least_passes": least})
+        own = self.without("nbest", "shortlist", "beam", "scorers").model_copy(update={"least_passes": least})
         own.model_fields_set.discard("models")
         return own
 
@@ -70,3 +83,7 @@ class RerankSettings(WithPresets):
         if not models or len(set(models)) < len(models):
             raise ValueError("name at least one model, and none twice")
         return tuple(sorted(models, key=get_args(Role).index))
+
+
+def unused_note(networks: Sequence[str]) -> str:
+    return f"Networks that gained nothing on dev, and are not run in translation: {', '.join(networks)}"

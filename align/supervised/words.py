@@ -9,9 +9,9 @@ from itertools import chain
 import regex
 
 from f2s._native import supervised as native
-from f2s.align import units
 from f2s.languages import language
 from f2s.text.lines import split_tokens
+from f2s.text.normalise import form
 from f2s.text.punctuation import unmarked
 
 _SCRIPTS = regex.compile(
@@ -31,14 +31,16 @@ def count_words(lines: Iterable[str]) -> Counter[str]:
 
 
 def describe_words(counts: Mapping[str, int], lang: str) -> native.Words:
-    forms = {token: units.form(unmarked(token)) for token in counts}
+    forms = {token: form(unmarked(token)) for token in counts}
     totals: Counter[str] = Counter()
-    for token, form in forms.items():
-        totals[form] += counts[token]
+    for token, plain in forms.items():
+        totals[plain] += counts[token]
     words = native.Words()
-    for token, form in forms.items():
-        spoken = sound(form, lang)
-        words.add(token, _DIGITS.sub("0", form), shape(form), spoken, spoken.translate(_ALIKE), totals[form])
+    for token, plain in forms.items():
+        spoken = sound(plain, lang)
+        words.add(
+            token, _DIGITS.sub("0", plain), shape(plain), spoken, spoken.translate(_ALIKE), totals[plain]
+        )
     return words
 
 

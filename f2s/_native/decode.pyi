@@ -38,8 +38,21 @@ class Translations:
     offsets: NDArray[np.int64]
     features: NDArray[np.float64]
     scores: NDArray[np.float64]
-    derivation: list[tuple[str, str, int, int, list[int], list[tuple[int, int]]]]
-    """One translation's rules (source, target, begin, end, children, links), with the top one last."""
+    paths: list[list[int]]
+
+class Rule:
+    fields: tuple[str, str, int, int, list[int], list[tuple[int, int]]]
+
+class Hypergraph:
+    words: list[str]
+    def __init__(self, tokens: NDArray[np.int32], offsets: NDArray[np.int64]) -> None: ...
+
+class PrefixSearch:
+    prefixes: NDArray[np.int32]
+    words: NDArray[np.int32]
+    def __init__(self, graph: Hypergraph, size: int, width: float) -> None: ...
+    def advance(self, gains: _Floats) -> NDArray[np.int32]: ...
+    def found(self, count: int) -> Translations: ...
 
 class LinearModel:
     features: list[str]
@@ -61,5 +74,8 @@ class LinearModel:
         pop_limit: int,
         width: float,
         count: int,
-        explain_last: bool,
-    ) -> list[Translations]: ...
+        density: int,
+    ) -> list[tuple[Translations, list[Rule], Hypergraph | None]]: ...
+    def explain(
+        self, graph: RuleGraph, weights: Sequence[float], pop_limit: int, width: float, path: Sequence[int]
+    ) -> list[Rule]: ...

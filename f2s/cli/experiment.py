@@ -181,8 +181,11 @@ def config(
 
 def _print_scores(results: dict[str, Any]) -> None:
     from f2s.experiment.results import length_warnings, scores_by_set
+    from f2s.rerank.settings import unused_note
     from f2s.tune.score import Scores
 
+    if unused := results["stages"].get("rerank", {}).get("unused"):
+        print(unused_note(unused))
     scores = scores_by_set(results)
     for name, counts in results["stages"].items():
         if "test_in_train" not in counts:

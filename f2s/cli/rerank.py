@@ -1,5 +1,6 @@
 """f2s rerank"""
 
+import logging
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +12,13 @@ from f2s.cli.options import ALL_CORES, Encoding, Threads
 from f2s.errors import UserError
 from f2s.files import check_output, is_stream, locked
 from f2s.folders import Folder
-from f2s.rerank.settings import RERANKER, WEIGHTS, RerankSettings
+from f2s.rerank.settings import RERANKER, WEIGHTS, RerankSettings, unused_note
 from f2s.settings import assigned
 
 if TYPE_CHECKING:
     from f2s.decode.nbest import NBestList
+
+logger = logging.getLogger(__name__)
 
 commands = typer.Typer(name="rerank", help="Neural reranking of n-best lists.", no_args_is_help=True)
 
@@ -37,6 +40,10 @@ def train(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help=f"One of {', '.join(RerankSettings.model_fields)}."),
     ] = None,
+    languages: Annotated[
+        tuple[str, str] | None,
+        typer.Option(help="Their codes, by which a pre-trained model gets finished text."),
+    ] = None,
     threads: Threads = ALL_CORES,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -50,7 +57,7 @@ def train(
     sources, targets = read_parallel(source, target, encoding=encoding)
     work = Path(f"{output.resolve()}.checkpoints")
     with locked(Path(f"{work}.f2s-lock"), output):
-        train_models(sources, targets, output, work, settings, threads)
+        train_models(sources, targets, output, work, settings, threads, languages=languages)
     if not any(work.iterdir()):
         work.rmdir()
 
@@ -71,8 +78,8 @@ def score(
     """
     _check(source, nbest, encoding)
     from f2s.decode.files import nbest_lines
+    from f2s.rerank.candidates import with_feature
     from f2s.rerank.models import Models
-    from f2s.rerank.reranker import with_feature
     from f2s.text.lines import open_output
 
     check_output(output, source, nbest, *folder.glob("*"))
@@ -110,7 +117,7 @@ def tune(
     texts = read_parallel(*references, encoding=encoding, like=(source, len(sources)))
     decoder_weights = read_weights(weights)
     reranker = Reranker(Models(folder, device, threads))
-    reranker.tune(
+    before, after = reranker.tune(
         sources,
         [one for _, _, lists in parts for one in lists],
         [list(map(split_tokens, lines)) for lines in zip(*texts, strict=True)],
@@ -119,6 +126,10 @@ def tune(
     )
     with stored.file(folder / WEIGHTS) as path:
         reranker.save_weights(path)
+    assert reranker.tuned
+    logger.info("On dev, %s goes from %.2f to %.2f", metric, before, after)
+    if reranker.tuned.unused:
+        logger.info("%s", unused_note(reranker.tuned.unused))
 
 
 @commands.command()
@@ -141,8 +152,8 @@ def apply(
 
     check_output(output, source, nbest, *folder.glob("*"))
     reranker = Reranker.load(folder, device, threads)
-    if system == "lm" and "lm" not in reranker.settings.models:
-        raise UserError(f"{folder} has no language model: leave out --system")
+    if system == "lm" and "lm" not in reranker.models.networks:
+        raise UserError(f"{folder} has no language model, or it gained nothing in tuning: leave out --system")
     with open_output(output) as file:
         for _, sources, lists in _read_in_parts(source, nbest, encoding):
             for one, index in zip(lists, reranker.compare(sources, lists)[system], strict=True):

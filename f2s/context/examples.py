@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from f2s.align.links import check_range, parse_links
 from f2s.context.network import HISTORY
-from f2s.context.words import EDGE
 from f2s.errors import UserError, located
 from f2s.text.lines import count_parallel_lines, read_lines, split_tokens
+from f2s.text.units import EDGE
 
 Numbers = NDArray[np.integer[Any]]
 

@@ -8,8 +8,8 @@ from safetensors.numpy import load_file
 
 from f2s._native.decode import ContextWords, RuleGraph
 from f2s.context.network import HISTORY, closeness, read
-from f2s.context.words import EDGE, units
 from f2s.folders import Folder, Kind
+from f2s.text.units import EDGE, units
 
 WEIGHTS, SOURCE, TARGET = _FILES = "weights.safetensors", "source", "target"
 CONTEXT = Kind("a context model", "f2s train-context", ".f2s-context", _FILES)

@@ -12,16 +12,17 @@ from safetensors.numpy import save
 from torch import Tensor
 from torch.nn import functional
 
-from f2s.align.units import form
 from f2s.context.examples import Batch, Examples, Numbers
 from f2s.context.model import CONTEXT, SOURCE, TARGET, WEIGHTS
 from f2s.context.network import HIDDEN, HISTORY, SHAPES, WIDTH, closeness, read
 from f2s.context.settings import ContextSettings
-from f2s.context.words import BUCKETS, EDGE, RARE, common_forms, units
 from f2s.folders import Folder
 from f2s.neural.device import fast_dtype, running_on
+from f2s.neural.vectors import RowAdaGrad, WordVectors
 from f2s.progress import progress
 from f2s.text.lines import write_lines
+from f2s.text.normalise import form
+from f2s.text.units import EDGE, RARE, common_forms, units
 
 _FORMS, _OUTPUTS = 40_000, 20_000
 """The most words on each side that have a vector of their own."""
@@ -83,21 +84,21 @@ class Learner:
             name: (torch.randn(size) * (0.5 / size[0] ** 0.5 if size[1:] else 0)).requires_grad_()
             for name, size in (SHAPES | {"history": (HISTORY * _NARROW, HIDDEN)}).items()
         }
-        self._adam = torch.optim.AdamW(
-            self._weights.values(), betas=(0.9, 0.98), weight_decay=0.05, fused=True
-        )
+        self._optimisers = [
+            (
+                torch.optim.AdamW(self._weights.values(), betas=(0.9, 0.98), weight_decay=0.05, fused=True),
+                _RATE,
+            ),
+            (RowAdaGrad([self._source.table, self._before.table]), _INPUT_RATE),
+            (RowAdaGrad([self._output.table]), _OUTPUT_RATE),
+        ]
 
     def update(self, batch: Batch, rate: float) -> None:
         torch.autograd.backward(self._loss(batch) / _BATCH)
-        self._adam.param_groups[0]["lr"] = _RATE * rate
-        self._adam.step()
-        self._adam.zero_grad()
-        for rows, own in (
-            (self._source, _INPUT_RATE),
-            (self._before, _INPUT_RATE),
-            (self._output, _OUTPUT_RATE),
-        ):
-            rows.step(own * rate)
+        for optimiser, own in self._optimisers:
+            optimiser.param_groups[0]["lr"] = own * rate
+            optimiser.step()
+            optimiser.zero_grad()
 
     def arrays(self) -> dict[str, Any]:
         words = np.arange(len(self.outputs))
@@ -161,32 +162,16 @@ class Learner:
         return (hidden * of_hidden).sum().float() + (vectors * of_vectors).sum().float()
 
 
-class Rows:
-    """Word vectors, each the sum of its units' rows. AdaGrad moves only the rows last asked for."""
+class Rows(WordVectors):
+    """The vectors of a fixed list of words."""
 
     def __init__(self, words: Sequence[str], forms: Iterable[str], width: int, scale: float) -> None:
         known = {word: at for at, word in enumerate(dict.fromkeys(forms))}
-        self._units, self.table = units(words, known), torch.randn(BUCKETS + len(known) + 1, width) * scale
-        self._squares = torch.full([len(self.table)], 1e-10)
+        super().__init__(len(known), width, scale)
+        self._units = units(words, known)
 
-    def __call__(self, words: Numbers) -> Tensor:
-        distinct, places = np.unique(words, return_inverse=True)
-        rows, parts = np.unique(self._units[distinct], return_inverse=True)
-        self._rows = torch.from_numpy(rows)
-        self._used = self.table.index_select(0, self._rows).requires_grad_()
-        vectors = functional.embedding_bag(
-            torch.from_numpy(parts.reshape(len(distinct), -1)), self._used, mode="sum"
-        )
-        return vectors.index_select(0, torch.from_numpy(places.ravel())).view(*words.shape, -1)
-
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        gradient = self._used.grad
-        assert gradient is not None
-        self._squares[self._rows] = squares = self._squares[self._rows] + gradient.square().mean(1)
-        self.table.index_copy_(
-            0, self._rows, self._used.addcmul_(gradient, squares.rsqrt()[:, None], value=-rate)
-        )
+    def forward(self, words: Numbers) -> Tensor:
+        return WordVectors.forward(self, self._units[words])
 
 
 def _logistic(logits: Tensor, truths: Any, weights: Tensor | None = None) -> Tensor:

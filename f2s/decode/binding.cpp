@@ -3,6 +3,7 @@
 #include <set>
 
 #include "f2s/decode/kbest.hpp"
+#include "f2s/decode/prefixes.hpp"
 #include "f2s/native/error.hpp"
 
 namespace f2s {
@@ -44,20 +45,51 @@ std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<con
   return graphs;
 }
 
-std::vector<Translations> translate_all(const LinearModel& model, const std::vector<const RuleGraph*>& graphs,
-                                        const std::vector<double>& weights, int pop_limit, double width,
-                                        size_t count, bool explain_last) {
-  if (weights.size() != model.features.size() || pop_limit < 1 || !(width >= 0) || count < 1)
+// Calls read(reader) on each graph's chart.
+template <class Read>
+void search_all(const LinearModel& model, const std::vector<const RuleGraph*>& graphs,
+                const std::vector<double>& weights, const Beam& beam, Read read) {
+  if (weights.size() != model.features.size() || beam.pop_limit < 1 || !(beam.width >= 0))
     throw std::invalid_argument("expected a weight for each feature, and positive limits");
   Options options(model, weights);
   Chart chart;
-  std::vector<Translations> results;
   for (const RuleGraph* graph : graphs) {
     if (graph->table != model.table.get())
       throw std::invalid_argument("the graph was matched by another model");
-    results.push_back(translate(*graph, options, chart, {pop_limit, width}, count, explain_last));
+    options.start(*graph);
+    search(*graph, options, beam, chart);
+    StepReader reader(options, chart);
+    read(reader);
   }
+}
+
+using Decoded = std::tuple<Translations, std::vector<Application>, std::optional<Hypergraph>>;
+
+std::vector<Decoded> translate(const LinearModel& model, const std::vector<const RuleGraph*>& graphs,
+                               const std::vector<double>& weights, int pop_limit, double width, size_t count,
+                               size_t density) {
+  if (count < 1) throw std::invalid_argument("expected to give at least one translation");
+  std::vector<Decoded> results;
+  search_all(model, graphs, weights, {pop_limit, width}, [&](StepReader& reader) {
+    auto& [list, rules, hypergraph] = results.emplace_back();
+    const auto& nodes = reader.chart.graph->nodes;
+    if (nodes.empty()) {
+      list = {{}, {}, {0, 0}, std::vector<double>(weights.size()), {0}, {{}}};
+      return;
+    }
+    list = best_translations(reader, count), rules = reader.rules(list.paths[0]);
+    if (density) hypergraph = Hypergraph::of(reader, density * nodes.back().end);
+  });
   return results;
+}
+
+std::vector<Application> explain(const LinearModel& model, const RuleGraph& graph,
+                                 const std::vector<double>& weights, int pop_limit, double width,
+                                 const Path& path) {
+  std::vector<Application> rules;
+  search_all(model, {&graph}, weights, {pop_limit, width},
+             [&](StepReader& reader) { rules = reader.rules(path); });
+  return rules;
 }
 
 void offer(RuleGraph& graph, int begin, int end, const std::vector<Words>& outputs,
@@ -115,31 +147,46 @@ const Submodule submodule("decode", [](py::module_& module) {
       });
 
   py::class_<Translations>(module, "Translations")
-      .def_property_readonly("words",
-                             [](const Translations& self) {
-                               py::list words;
-                               for (uint32_t id = 0; id < self.words.size(); ++id)
-                                 words.append(self.words[id]);
-                               return words;
-                             })
+      .def_readonly("words", &Translations::words)
       .def_property_readonly("tokens", [](const Translations& self) { return to_array(self.tokens); })
       .def_property_readonly("offsets", [](const Translations& self) { return to_array(self.offsets); })
       .def_property_readonly("features", [](const Translations& self) { return to_array(self.features); })
       .def_property_readonly("scores", [](const Translations& self) { return to_array(self.scores); })
-      .def_property_readonly("derivation", [](const Translations& self) {
-        py::list rules;
-        for (const auto& rule : self.derivation)
-          rules.append(
-              py::make_tuple(rule.source, rule.target, rule.begin, rule.end, rule.children, rule.links));
-        return rules;
-      });
+      .def_readonly("paths", &Translations::paths);
+
+  py::class_<Application>(module, "Rule").def_property_readonly("fields", [](const Application& self) {
+    return py::make_tuple(self.source, self.target, self.begin, self.end, self.children, self.links);
+  });
+
+  py::class_<Hypergraph>(module, "Hypergraph")
+      .def(py::init([](const Array<int32_t>& tokens, const Array<int64_t>& offsets) {
+             return Hypergraph::of({tokens.data(), size_t(tokens.size())},
+                                   {offsets.data(), size_t(offsets.size())});
+           }),
+           "tokens"_a, "offsets"_a)
+      .def_readonly("words", &Hypergraph::words)
+      .def(pickling<Hypergraph>());
+
+  py::class_<PrefixSearch>(module, "PrefixSearch")
+      .def(py::init<const Hypergraph&, size_t, double>(), "graph"_a, "size"_a, "width"_a,
+           py::keep_alive<1, 2>())
+      .def_property_readonly("prefixes", [](const PrefixSearch& self) { return to_array(self.prefixes); })
+      .def_property_readonly("words", [](const PrefixSearch& self) { return to_array(self.words); })
+      .def(
+          "advance",
+          [](PrefixSearch& self, const Array<float>& gains) {
+            return to_array(self.advance({gains.data(), size_t(gains.size())}));
+          },
+          "gains"_a)
+      .def("found", &PrefixSearch::found, "count"_a);
 
   py::class_<LinearModel>(module, "LinearModel")
       .def(py::init(&load), "tables"_a, "types"_a, "watched"_a)
       .def_readonly("features", &LinearModel::features)
       .def("match", &match_all, "forests"_a, "marks"_a, "brackets"_a, "bonuses"_a, "spans"_a, ReleaseGil())
-      .def("translate", &translate_all, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a,
-           "explain_last"_a, ReleaseGil());
+      .def("translate", &translate, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a, "density"_a,
+           ReleaseGil())
+      .def("explain", &explain, "graph"_a, "weights"_a, "pop_limit"_a, "width"_a, "path"_a, ReleaseGil());
 });
 
 }  // namespace

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
-from f2s._native.decode import LinearModel, RuleGraph, Translations
+from f2s._native.decode import Hypergraph, LinearModel, RuleGraph, Translations
 from f2s.context.model import ContextModel
 from f2s.decode.marks import GUESSES, NAMES, Marks, Offer, Watched, Watcher
 from f2s.decode.nbest import NBestList, Weights
@@ -44,6 +44,23 @@ class Decoded:
     score: float
     derivation: list[Application]
     """The score and the rules of the best translation. The top rule is last."""
+    paths: list[list[int]]
+    """What `Decoder.explain` needs to know of each translation."""
+    hypergraph: Hypergraph | None
+    """Far more translations than a list could hold, if they were asked for."""
+
+    def first(self, count: int) -> "Decoded":
+        return replace(self, nbest=self.nbest.first(count), paths=self.paths[:count])
+
+    def merged(self, other: "Decoded") -> "Decoded":
+        """With the translations that only the other has, at the end."""
+        nbest, new = self.nbest.merged(other.nbest)
+        return replace(self, nbest=nbest, paths=[*self.paths, *(other.paths[at] for at in new)])
+
+
+def as_list(found: Translations, features: tuple[str, ...]) -> NBestList:
+    values = found.features.reshape(len(found.scores), len(features))
+    return NBestList(found.words, found.tokens, found.offsets, features, values)
 
 
 class Overlay(NamedTuple):
@@ -121,8 +138,8 @@ class Decoder:
             forests, marks or [{}] * size, brackets or [()] * size, bonuses or [""] * size, spans
         )
         for graph, own in zip(graphs, offers if NAMES[0] in self._weighted else (), strict=False):
-            for offer in own:
-                graph.offer(*offer)
+            for begin, end, outputs, values in own:
+                graph.offer(begin, end, outputs, [[0.0] * len(GUESSES) + list(row) for row in values])
         if self._context:
             for graph, forest in zip(graphs, forests, strict=True):
                 self._context.attach(graph, forest.words)
@@ -134,38 +151,32 @@ class Decoder:
         weights: Weights,
         nbest: int = 1,
         search: SearchSettings | None = None,
+        density: int = 0,
     ) -> list[Decoded]:
-        """Give each sentence from 1 to `nbest` translations, all different."""
+        """Give each sentence from 1 to `nbest` translations, all different.
+
+        With a `density`, give a hypergraph too, of about so many edges for each source word.
+        """
         return [
             Decoded(
-                NBestList(
-                    one.words,
-                    one.tokens,
-                    one.offsets,
-                    self.features,
-                    one.features.reshape(-1, len(self.features)),
-                ),
-                float(one.scores[0]),
-                [Application(*rule) for rule in one.derivation],
+                as_list(found, self.features),
+                float(found.scores[0]),
+                [Application(*rule.fields) for rule in rules],
+                found.paths,
+                hypergraph,
             )
-            for one in self._translate(graphs, weights, nbest, search or self.settings, explain_last=False)
+            for found, rules, hypergraph in self._model.translate(
+                graphs, *self._search(weights, search or self.settings), nbest, density
+            )
         ]
 
-    def explain(self, graph: RuleGraph, weights: Weights, rank: int) -> list[Application]:
-        """The derivation of the translation at this place in its list, from 0."""
-        (found,) = self._translate([graph], weights, rank + 1, self.settings, explain_last=True)
-        return [Application(*rule) for rule in found.derivation]
+    def explain(self, graph: RuleGraph, weights: Weights, path: Sequence[int]) -> list[Application]:
+        """The derivation of one of the translations that `decode` gave for this graph and these weights."""
+        rules = self._model.explain(graph, *self._search(weights, self.settings), path)
+        return [Application(*rule.fields) for rule in rules]
 
-    def _translate(
-        self,
-        graphs: Sequence[RuleGraph],
-        weights: Weights,
-        nbest: int,
-        search: SearchSettings,
-        explain_last: bool,
-    ) -> list[Translations]:
-        vector = [weights.get(name, 0.0) for name in self.features]
-        return self._model.translate(graphs, vector, search.pop_limit, search.beam, nbest, explain_last)
+    def _search(self, weights: Weights, search: SearchSettings) -> tuple[list[float], int, float]:
+        return [weights.get(name, 0.0) for name in self.features], search.pop_limit, search.beam
 
 
 def _on_demand(weighted: Sequence[str], stored: Sequence[str]) -> Iterator[tuple[str, str]]:

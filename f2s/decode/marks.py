@@ -26,7 +26,7 @@ class Hold(IntEnum):
 GUESSES = "copy", "copy_name", "novel"
 """The features of an output that is a guess. docs/languages.md defines them."""
 NAMES = "name", "reading"
-"""Those of an offer. Their values come after those of GUESSES."""
+"""Those of an offer."""
 
 
 class Offer(NamedTuple):
@@ -36,6 +36,7 @@ class Offer(NamedTuple):
     end: int
     outputs: Sequence[Tokens]
     values: Sequence[Sequence[float]]
+    """The values of NAMES for each output."""
 
 
 class Mark(NamedTuple):

@@ -50,6 +50,25 @@ class NBestList:
             self, tokens=self.tokens[: offsets[-1]], offsets=offsets, features=self.features[:count]
         )
 
+    def chosen(self, ranks: NDArray[np.int64]) -> "NBestList":
+        lengths = np.diff(self.offsets)[ranks]
+        offsets = np.append(0, np.cumsum(lengths))
+        tokens = self.tokens[np.arange(offsets[-1]) + np.repeat(self.offsets[ranks] - offsets[:-1], lengths)]
+        return replace(self, tokens=tokens, offsets=offsets, features=self.features[ranks])
+
+    def merged(self, other: "NBestList") -> tuple["NBestList", list[int]]:
+        """These hypotheses, and then the other's that are new. Also give the places of those in its list."""
+        ours = [tuple(self.hypothesis(at)) for at in range(len(self))]
+        known = set(ours)
+        new = {at: own for at in range(len(other)) if (own := tuple(other.hypothesis(at))) not in known}
+        features = np.vstack([self.features, other.features[list(new)]])
+        return NBestList.of([*ours, *new.values()], self.names, features.tolist()), list(new)
+
+    def reversed(self) -> "NBestList":
+        """Each hypothesis from right to left."""
+        mirrors = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, np.diff(self.offsets))
+        return replace(self, tokens=self.tokens[mirrors - np.arange(len(mirrors))])
+
     def without(self, names: Sequence[str]) -> "NBestList":
         """Those features are 0."""
         return (
@@ -94,8 +113,9 @@ class Ranking:
     def without_empty(self, nbest: NBestList) -> "Ranking":
         """Unless all are empty."""
         kept = np.diff(nbest.offsets)[self.ranks] > 0
-        if not kept.any():
-            return self
+        return self.where(kept) if kept.any() else self
+
+    def where(self, kept: NDArray[np.bool_]) -> "Ranking":
         return Ranking(
             self.ranks[kept], self.scores[kept], {k: values[kept] for k, values in self.added.items()}
         )

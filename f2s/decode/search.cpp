@@ -199,6 +199,7 @@ class CubePruning {
 
 void search(const RuleGraph& graph, Options& options, const Beam& beam, Chart& chart) {
   chart.graph = &graph;
+  if (graph.nodes.empty()) return;
   CubePruning search(graph, options, chart);
   search.pass(std::min(kFirstPassPops, beam.pop_limit));
   search.narrow(beam.width * options.unit);

@@ -57,7 +57,8 @@ struct Chart {
   }
 };
 
-// The graph must have nodes. The chart, whose memory is reused, then points into the graph and the options.
+// The chart, whose memory is reused, then points into the graph and the options. A graph with no nodes fills
+// none.
 void search(const RuleGraph& graph, Options& options, const Beam& beam, Chart& chart);
 
 }  // namespace f2s

@@ -12,12 +12,11 @@ from f2s.text.lines import write_lines
 from f2s.text.scripts import CJK
 
 RERANK = {
-    "models": "lm,forward",
-    "hidden": 200,
+    "models": "forward",
     "width": 128,
-    "batch_words": 1200,
-    "updates": 600,
-    "nbest": 100,
+    "layers": 1,
+    "batch_words": 2000,
+    "updates": 500,
 }
 """Small enough for the demo to take a few minutes on a slow laptop."""
 

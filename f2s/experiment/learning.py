@@ -6,7 +6,7 @@ from itertools import chain, tee
 from pathlib import Path
 
 from f2s.align.aligner import Aligner
-from f2s.align.links import format_links
+from f2s.align.links import format_links, parse_links
 from f2s.align.settings import AlignSettings
 from f2s.align.supervised.aligner import align_supervised
 from f2s.align.supervised.evidence import Languages
@@ -156,11 +156,24 @@ def remember(corpora: Sequence[Corpus], kept: Path, output: Path) -> None:
     Store.of(sorted(pairs, key=pairs.__getitem__)).save(output)
 
 
-@stage("neural", "rerank")
+@stage("align", "neural", "rerank")
 def train_networks(
-    text: Sides, output: Path, checkpoints: Path, rerank: RerankSettings, workers: Workers
+    text: Sides,
+    aligned: Sequence[Path],
+    output: Path,
+    checkpoints: Path,
+    languages: Languages,
+    rerank: RerankSettings,
+    workers: Workers,
 ) -> None:
+    """`aligned` are the files of a source, a target and their links, if the experiment has those."""
     from f2s.rerank.train import train_models
 
     source, target = (list(read_lines(path)) for path in text)
-    train_models(source, target, output, checkpoints, rerank, workers.threads)
+    rows = (
+        (ours, theirs, parse_links(links))
+        for ours, theirs, links in zip(*map(read_lines, aligned), strict=True)
+    )
+    train_models(
+        source, target, output, checkpoints, rerank, workers.threads, rows if aligned else None, languages
+    )

@@ -77,7 +77,7 @@ class Pipeline:
         if not config.no_rerank:
             tune, rerank = (
                 config.tune.only("metric", "sentences"),
-                config.rerank.only("nbest", "shortlist", "scorers"),
+                config.rerank.only("nbest", "shortlist", "beam", "scorers"),
             )
             yield tune_reranker.at(folder, "rerank", {self.rerank_weights: _read_json})(
                 dev,

@@ -192,8 +192,10 @@ class Training:
         if not config.no_rerank:
             yield learning.train_networks.at(folder, "neural")(
                 files.neural,
+                [] if own.rules else [*train, self.links],
                 out(self.networks),
                 aside(self.work / "checkpoints"),
+                config.languages,
                 config.rerank.for_training(),
                 workers,
             )

@@ -2,15 +2,15 @@
 
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from f2s._native.decode import RuleGraph
-from f2s.decode.decoder import Decoder
+from f2s.decode.decoder import Decoded, Decoder
 from f2s.decode.files import read_weights, write_weights
 from f2s.decode.nbest import NBestList, Weights
 from f2s.decode.settings import SearchSettings
@@ -35,12 +35,19 @@ from f2s.tune.metrics import Bleu, References
 from f2s.tune.settings import TuneSettings
 from f2s.workers import Workers
 
+if TYPE_CHECKING:
+    from f2s.rerank.reranker import Reranker
+
 logger = logging.getLogger(__name__)
+
+Lines = Sequence[Sequence[Piece]]
 
 ENOUGH_WORDS = 1500
 """Weights that are fitted to a shorter reference follow its luck."""
 
 _SHARD = 50
+_SEARCHES = 2
+"""How often the networks search dev. The first time, their weights are from the decoder's lists."""
 _NEAR_MATCHES = 0.1
 """The share of dev that must have a close one, for the training pairs to steer the decoder."""
 
@@ -48,25 +55,46 @@ _NEAR_MATCHES = 0.1
 class DevDecoder:
     """Decodes the same lines again and again. Each is its pieces, which have their forests."""
 
-    def __init__(self, decoder: Decoder, lines: Sequence[Sequence[Piece]]) -> None:
+    def __init__(self, decoder: Decoder, lines: Lines) -> None:
         self._decoder, self._shards = decoder, list(batched(lines, _SHARD))
         self._graphs: dict[int, list[RuleGraph]] = {}
 
     def lists(
         self, workers: Workers, size: int, weights: Weights, search: SearchSettings | None = None
     ) -> list[NBestList]:
-        shards = [(number, weights, size, search) for number in range(len(self._shards))]
-        found = progress(workers.map(self._decode, shards), "Decoding the dev set", len(shards), "shards")
-        return [nbest for lists in found for nbest in lists]
+        found = self._decoded(workers, weights, size, search, 0)
+        return [nbest for lines, decoded in found for nbest in self._joined(lines, decoded, weights, size)]
 
-    def _decode(self, shard: tuple[int, Weights, int, SearchSettings | None]) -> list[NBestList]:
-        number, weights, size, search = shard
-        lines = self._shards[number]
+    def searched(self, workers: Workers, weights: Weights, reranker: "Reranker") -> list[NBestList]:
+        """What the networks find. It is in their order, so a line's pieces join without weights."""
+        lists = []
+        for lines, decoded in self._decoded(workers, weights, 1, None, reranker.density):
+            found = reranker.search([piece.tokens for line in lines for piece in line], decoded)
+            lists += self._joined(lines, found, {}, reranker.beam)
+        return lists
+
+    def _decoded(
+        self, workers: Workers, weights: Weights, size: int, search: SearchSettings | None, density: int
+    ) -> Iterator[tuple[Lines, list[Decoded]]]:
+        found = workers.map(
+            self._decode, ((at, weights, size, search, density) for at in range(len(self._shards)))
+        )
+        return zip(
+            self._shards, progress(found, "Decoding the dev set", len(self._shards), "shards"), strict=True
+        )
+
+    def _decode(self, shard: tuple[int, Weights, int, SearchSettings | None, int]) -> list[Decoded]:
+        number, weights, size, search, density = shard
         if number not in self._graphs:
-            pieces = [piece for line in lines for piece in line]
+            pieces = [piece for line in self._shards[number] for piece in line]
             forests = [piece.forest for piece in pieces if piece.forest]
             self._graphs[number] = match_pieces(self._decoder, pieces, forests)
-        lists = (one.nbest for one in self._decoder.decode(self._graphs[number], weights, size, search))
+        return self._decoder.decode(self._graphs[number], weights, size, search, density)
+
+    def _joined(
+        self, lines: Lines, decoded: Sequence[Decoded], weights: Weights, size: int
+    ) -> list[NBestList]:
+        lists = (one.nbest for one in decoded)
         empty = NBestList.of([[]], self._decoder.features, [[0] * len(self._decoder.features)])
         join = partial(NBestList.followed_by, weights=weights, count=size)
         return [reduce(join, islice(lists, len(line))) if line else empty for line in lines]
@@ -74,7 +102,7 @@ class DevDecoder:
 
 def tune_decoder(
     decoder: Decoder,
-    lines: Sequence[Sequence[Piece]],
+    lines: Lines,
     references: Sequence[References],
     initial: Weights,
     settings: TuneSettings,
@@ -150,7 +178,7 @@ class DevFiles(NamedTuple):
 
 def _memory_helps(
     decoder: Decoder,
-    lines: Sequence[Sequence[Piece]],
+    lines: Lines,
     references: Sequence[References],
     weights: Weights,
     workers: Workers,
@@ -206,15 +234,23 @@ def tune_reranker(
     rerank: RerankSettings,
     device: DeviceName,
     workers: Workers,
-) -> None:
+) -> dict[str, Any]:
     from f2s.rerank.models import Models
     from f2s.rerank.reranker import Reranker
     from f2s.rerank.scorers import named_scorer
 
     reranker = Reranker(Models(networks, device, workers.threads), list(map(named_scorer, rerank.scorers)))
-    reranker.nbest, reranker.shortlist = rerank.nbest, rerank.shortlist
+    reranker.nbest, reranker.shortlist, reranker.beam = rerank.nbest, rerank.shortlist, rerank.beam
     decoder, lines, references = dev.load(tune.sentences, values := read_weights(weights))
-    lists = DevDecoder(decoder, lines).lists(workers, reranker.nbest, values)
+    lists = (own := DevDecoder(decoder, lines)).lists(workers, reranker.nbest, values)
     sources = [[token for piece in line for token in piece.tokens] for line in lines]
-    reranker.tune(sources, lists, references, values, tune.metric, dev.finish())
+    for _ in range(_SEARCHES if reranker.density else 0):
+        reranker.tune(sources, lists, references, values, tune.metric, dev.finish(), for_search=True)
+        lists = [
+            old.merged(new)[0]
+            for old, new in zip(lists, own.searched(workers, values, reranker), strict=True)
+        ]
+    before, after = reranker.tune(sources, lists, references, values, tune.metric, dev.finish())
     reranker.save_weights(output)
+    assert reranker.tuned
+    return {"dev_before": before, "dev_after": after, "unused": reranker.tuned.unused}

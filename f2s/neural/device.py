@@ -14,6 +14,9 @@ from f2s.neural.settings import DeviceName
 SCORING_MEMORY = 2 << 30
 _PROCESS = os.getpid()
 
+# torch keeps a kernel for each shape of batch. An LSTM's are large, and the default of 1,024 takes gigabytes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+
 
 def choose_device(name: DeviceName) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():

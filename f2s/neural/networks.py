@@ -30,9 +30,13 @@ class LanguageModel(nn.Module):
 
     def forward(self, layout: Layout, sources: Sentences) -> Tensor:
         """The sources are not read."""
-        states = self.output(layout.recur(self.cell, self.dropout(self.embedding(layout.inputs))))
+        states = layout.recur(self.cell, self.dropout(self.embedding(layout.inputs)))
+        return self.log_probabilities(states, layout.rows, layout.words)
+
+    def log_probabilities(self, states: Tensor, rows: Tensor, words: Tensor) -> Tensor:
+        """Of each word, after the cell's state in its row."""
         vectors = (self.output_embedding or self.embedding).weight
-        return self.softmax.forward(self.dropout(states), layout.rows, layout.words, vectors)
+        return self.softmax.forward(self.dropout(self.output(states)), rows, words, vectors)
 
 
 class Encoder(nn.Module):

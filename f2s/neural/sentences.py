@@ -87,6 +87,12 @@ class Vocabulary:
         unknown = seen.total() - sum(kept.values())
         return cls(list(kept), [ends, unknown, *kept.values()], len(seen) - len(kept))
 
+    def commonest(self, size: int) -> "Vocabulary":
+        """As if it had been made with this size, and the default for `least`."""
+        end = RESERVED + sum(count > 1 for count in self.counts[RESERVED : RESERVED + size])
+        counts = [self.counts[END], self.counts[UNKNOWN] + sum(self.counts[end:]), *self.counts[RESERVED:end]]
+        return Vocabulary(self.words[: end - RESERVED], counts, self.left_out + len(self) - end)
+
     def __len__(self) -> int:
         return RESERVED + len(self.words)
 

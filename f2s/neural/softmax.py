@@ -1,17 +1,21 @@
 """Output layers. Each takes states, and gives log P(words[i] | states[rows[i]]) for every i."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from f2s.neural.layers import Linear, linear
-from f2s.neural.sentences import Indices
+from f2s.neural.sentences import UNKNOWN, Indices, Vocabulary
 
 SAMPLED = 768
 """How many words an update on a CPU draws at random, in place of the whole vocabulary."""
+DRAWN = 300
+"""The same for UnigramSoftmax, whose batches are larger."""
 
 
 def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
@@ -54,6 +58,68 @@ class FullSoftmax(nn.Module):
         kept = chosen.nonzero()[:, 0]
         missed = (1 - share) * torch.exp(-len(words) * self.frequencies[kept])
         return kept, chosen.cumsum(0)[words] - 1, -torch.log1p(-missed)
+
+
+class UnigramSoftmax(nn.Module):
+    """Its bias is each word's frequency. A word beyond its vocabulary gets a share of UNKNOWN.
+
+    In training, a batch's words and some at random stand for all, as in FullSoftmax.
+    """
+
+    prior: Tensor
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        counts = np.maximum(vocabulary.counts, 1)
+        self._shares, self._unknown = counts / counts.sum(), vocabulary.unknown_cost
+        self._drawn = min(DRAWN / len(counts), 1)
+        self.register_buffer("prior", torch.tensor(np.log(self._shares, dtype=np.float32)), persistent=False)
+
+    def known(self, words: Indices) -> Indices:
+        return np.where(words < len(self._shares), words, UNKNOWN)
+
+    def candidates(self, words: Indices) -> Indices:
+        """Those whose vectors it needs, to score these."""
+        if not self.training:
+            return np.arange(len(self._shares))
+        chosen = torch.rand(len(self._shares)).numpy() < self._drawn
+        chosen[self.known(words)] = True
+        return np.flatnonzero(chosen)
+
+    def forward(
+        self, states: Tensor, rows: Tensor, words: Indices, candidates: Indices, vectors: Tensor
+    ) -> Tensor:
+        tensor, words = partial(torch.as_tensor, device=states.device), self.known(words)
+        places, vectors = tensor(candidates.searchsorted(words)), vectors.to(states.dtype)
+        if self.training:
+            missed = (1 - self._drawn) * np.exp(-len(words) * self._shares[candidates])
+            rarity, prior = tensor(-np.log1p(-missed, dtype=np.float32)), self.prior[tensor(candidates)]
+            scores: Tensor = _Sampled.apply(states.index_select(0, rows), vectors, prior, rarity, places)
+        else:
+            scores = linear(states, vectors, self.prior).log_softmax(1)[rows, places].float()
+        return scores - self._unknown * tensor(words == UNKNOWN)
+
+
+class _Sampled(torch.autograd.Function):
+    """Autograd would make several more passes over the scores."""
+
+    @staticmethod
+    def forward(
+        context: Any, states: Tensor, vectors: Tensor, prior: Tensor, rarity: Tensor, right: Tensor
+    ) -> Tensor:
+        scores = (states @ vectors.T).float().add_(prior + rarity)
+        cells = torch.arange(len(right), device=right.device), right
+        scores[cells] -= rarity[right]  # It is there for certain.
+        shares = scores.softmax(1)
+        context.kept = states, vectors, shares, cells
+        return shares[cells].clamp(min=1e-35).log()
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        states, vectors, slopes, cells = context.kept
+        slopes.mul_(-gradient[:, None])[cells] += gradient
+        slopes = slopes.to(states.dtype)
+        return slopes @ vectors, slopes.T @ states, None, None, None
 
 
 class FactoredSoftmax(nn.Module):

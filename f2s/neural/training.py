@@ -19,13 +19,13 @@ from f2s.neural.layouts import Padded
 from f2s.neural.muon import Muon
 from f2s.neural.networks import Network
 from f2s.neural.sentences import Indices, Sentences, batches
+from f2s.neural.vectors import RowAdaGrad, WordVectors
 from f2s.progress import progress
 
 logger = logging.getLogger(__name__)
 
 LOSS_SCALE = 1 / 64
 """Of a sum over tokens, to suit the loop's clipping of gradients."""
-WEIGHT_DECAY = 0.1
 WARM_UP = 0.05
 """The share of the updates in which the rate rises. It then falls in a straight line to 0."""
 CHECKS = 10
@@ -64,8 +64,11 @@ class Plan:
     seed: int
     rate: float = 8e-3
     muon: bool = True
-    """Whether the hidden matrices learn by Muon. The rest always learns by AdamW."""
+    """Whether the hidden matrices learn by Muon. The rest learns by AdamW, and WordVectors by AdaGrad."""
     beta1: float = 0.9
+    decay: float = 0.1
+    row_rate: float = 0.1
+    """That of WordVectors."""
 
 
 class Batches:
@@ -103,16 +106,25 @@ class Trainer:
     def __init__(self, network: nn.Module, plan: Plan) -> None:
         self.network, self.plan = network, plan
         self.device = next(network.parameters()).device
+        tables = [one.table for one in network.modules() if isinstance(one, WordVectors)]
+        dense = {
+            name: one for name, one in network.named_parameters() if all(one is not own for own in tables)
+        }
         matrices: list[Tensor] = []
         others: list[Tensor] = []
-        for name, parameter in network.named_parameters():
-            hidden = parameter.ndim == 2 and "embedding" not in name and "softmax" not in name
+        for name, parameter in dense.items():
+            hidden = parameter.ndim == 2 and not any(
+                part in name for part in ("embedding", "softmax", "trust", "gate")
+            )
             (matrices if hidden and plan.muon else others).append(parameter)
+        self._clipped = list(dense.values())
         self.optimisers: dict[str, torch.optim.Optimizer] = {
-            "adam": torch.optim.AdamW(others, betas=(plan.beta1, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
+            "adam": torch.optim.AdamW(others, betas=(plan.beta1, 0.98), weight_decay=plan.decay, fused=True)
         }
         if matrices:
-            self.optimisers["muon"] = Muon(matrices, WEIGHT_DECAY)
+            self.optimisers["muon"] = Muon(matrices, plan.decay)
+        if tables:
+            self.optimisers["rows"] = RowAdaGrad(tables, keep=0.998)
         self.done = 0
         self.perplexities: list[float] = []
         self.best: dict[str, Tensor] = {}
@@ -152,14 +164,16 @@ class Trainer:
     def _update(self, loss: Callable[[int], Tensor]) -> None:
         torch.manual_seed(self.plan.seed * 1_000_003 + self.done)
         share = (self.done + 0.5) / self.plan.updates
-        rate = self.plan.rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        rate = min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
         with self._mixed_precision():
             value = loss(self.done)
         self.network.zero_grad()
         value.backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10.0)
-        for optimiser in self.optimisers.values():
-            optimiser.param_groups[0]["lr"] = rate
+        torch.nn.utils.clip_grad_norm_(self._clipped, 10.0)
+        for kind, optimiser in self.optimisers.items():
+            optimiser.param_groups[0]["lr"] = rate * (
+                self.plan.row_rate if kind == "rows" else self.plan.rate
+            )
             optimiser.step()
         self.done += 1
 

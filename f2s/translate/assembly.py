@@ -62,9 +62,8 @@ class Parts(NamedTuple):
             (model.NETWORKS, self.networks, rerank.NETWORK_FILES),
         )
         for name, folder, parts in folders:
-            yield from (
-                (f"{name}/{part}", folder / part) for part in parts if folder and (folder / part).exists()
-            )
+            for path in (path for part in parts if folder for path in sorted(folder.glob(part))):
+                yield f"{name}/{path.relative_to(folder or '')}", path
 
 
 def assemble_model(output: Path, manifest: model.Manifest, parts: Parts) -> None:

@@ -54,8 +54,8 @@ class Engine:
             self.weights, self.decoder.features, model.path / WEIGHTS if model.manifest else model.path
         )
 
-    def run(self, size: int, pieces: Sequence[Piece]) -> list[Found]:
-        """A list of up to `size` translations for each piece."""
+    def run(self, size: int, density: int, pieces: Sequence[Piece]) -> list[Found]:
+        """A list of up to `size` translations for each piece, and a hypergraph of this density."""
         unparsed = [piece for piece in pieces if not piece.forest]
         tokens, brackets = [piece.tokens for piece in unparsed], [piece.brackets for piece in unparsed]
         parses = iter(
@@ -64,12 +64,16 @@ class Engine:
             else map(Forest.flat, tokens)
         )
         forests = [piece.forest or next(parses) for piece in pieces]
-        decoded = self.decoder.decode(match_pieces(self.decoder, pieces, forests), self.weights, size)
+        decoded = self.decoder.decode(
+            match_pieces(self.decoder, pieces, forests), self.weights, size, density=density
+        )
         return list(map(Found, pieces, forests, decoded))
 
     def derivation(self, found: Found, rank: int) -> list[Application]:
         if rank == 0:
             return found.decoded.derivation
         return self.decoder.explain(
-            match_pieces(self.decoder, [found.piece], [found.forest])[0], self.weights, rank
+            match_pieces(self.decoder, [found.piece], [found.forest])[0],
+            self.weights,
+            found.decoded.paths[rank],
         )

@@ -15,6 +15,7 @@ from f2s.errors import located
 from f2s.folders import Folder, Kind
 from f2s.languages import Code
 from f2s.memory.store import Store
+from f2s.rerank.settings import PRETRAINED
 from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.syntax.settings import Binarisation, ParseSettings
@@ -29,7 +30,17 @@ ALIGNER = "aligner.safetensors"
 ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
 CLASSES, CONTEXT = "classes", "context"
 MEMORY, UPDATES, UPDATED_PAIRS = "memory", "updates", "updates/pairs"
-_FOLDERS = GRAMMAR, UNKNOWN, NETWORKS, CLASSES, CONTEXT, MEMORY, UPDATES, UPDATED_PAIRS
+_FOLDERS = (
+    GRAMMAR,
+    UNKNOWN,
+    NETWORKS,
+    CLASSES,
+    CONTEXT,
+    MEMORY,
+    UPDATES,
+    UPDATED_PAIRS,
+    f"{NETWORKS}/{PRETRAINED}",
+)
 _PARTS = (
     RULES,
     LM,

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, starmap, tee
 from pathlib import Path
@@ -19,6 +19,7 @@ from f2s.meaning.keeper import Keeper
 from f2s.memory.lookup import Memories
 from f2s.memory.store import Store
 from f2s.neural.settings import DeviceName
+from f2s.rerank.manifest import read_tuned
 from f2s.rules.table import load_rules
 from f2s.syntax.forests import Forest
 from f2s.text.lines import MAX_LINE, batched
@@ -90,15 +91,17 @@ class Translator:
         )
         self._engine = Engine(model, self._source.keeper.watched, bool(self._memories.near))
         self.reranker, self._systems, self._features = None, ["decoder"], list(self._engine.decoder.features)
-        if rerank and manifest and manifest.rerank:
+        self._reranks = bool(rerank and manifest and manifest.rerank)
+        if self._reranks and read_tuned(model.path / RERANK_WEIGHTS).scorers:
             from f2s.rerank.reranker import Reranker
 
             self.reranker = Reranker.load(
                 model.path / NETWORKS, device, workers.threads, model.path / RERANK_WEIGHTS
             )
             self.reranker.follow(self._engine.weights)
-            self._systems += ["lm", "all"] if "lm" in self.reranker.settings.models else ["all"]
-            self._features += [f"neural_{scorer.name}" for scorer in self.reranker.scorers]
+            names = [scorer.name for scorer in self.reranker.scorers]
+            self._systems += ["lm", "all"] if "lm" in names else ["all"]
+            self._features += [f"neural_{name}" for name in names]
 
     @classmethod
     def load(
@@ -149,10 +152,11 @@ class Translator:
                 (piece for line in batch for passage in line.passages for piece in passage.pieces), BATCH
             )
         )
-        size = nbest + 1  # One may be empty.
+        size, density = nbest + 1, 0  # One may be empty.
         if self.reranker:
             size = max(self.reranker.nbest, nbest + self.reranker.shortlist if nbest > 1 else 1)
-        found = self.workers.map(partial(self._engine.run, size), shards)
+            density = self.reranker.density
+        found = self.workers.map(partial(self._engine.run, size, density), shards)
         chosen = (one for shard in found for one in self._choose(shard, nbest))
         for line in behind:
             parts, sizes = [], []
@@ -180,19 +184,14 @@ class Translator:
         return Line.read(line, self._source, self._memories)
 
     def _choose(self, shard: Sequence[Found], count: int) -> Iterator[_Chosen]:
-        lists = [found.decoded.nbest for found in shard]
         if self.reranker:
             sources = [found.piece.tokens for found in shard]
-            rankings = self.reranker.rankings(sources, [nbest.first(self.reranker.nbest) for nbest in lists])
-            if any(
-                len(one.ranks) < min(count, len(nbest))
-                for one, nbest in zip(rankings["all"], lists, strict=True)
-            ):
-                rankings["all"] = self.reranker.extended(sources, lists, rankings["all"], count)
+            decoded, rankings = self.reranker.choose(sources, [found.decoded for found in shard], count)
+            shard = [replace(found, decoded=own) for found, own in zip(shard, decoded, strict=True)]
         else:
-            rankings = {"decoder": [Ranking.of(nbest, self._engine.weights) for nbest in lists]}
+            rankings = {"decoder": [Ranking.of(one.decoded.nbest, self._engine.weights) for one in shard]}
         for i, found in enumerate(shard):
-            nbest = lists[i]
+            nbest = found.decoded.nbest
             # Rules can drop every word of a piece. Such a hypothesis serves only if there is no other.
             ranked = {name: rankings[name][i].without_empty(nbest) for name in self._systems}
             final = ranked[self._systems[-1]]
@@ -250,7 +249,7 @@ class Translator:
             removed,
             self._source.keeper.doubts(words, tokens),
             sum(one.fallback for one in chosen),
-            choices | {last: text},
+            choices | {last: text} | ({"all": text} if self._reranks else {}),
             list(nbest.values()),
             Details.join(details) if details is not None else None,
         )

@@ -26,7 +26,7 @@ def perplexity(folder: Path, dev: list[str], seen: set[str]) -> float:
     from f2s.rerank.models import Models
 
     models = Models(folder, "cpu", dtype=torch.float32)
-    vocabulary, values = models.manifest.target, []
+    vocabulary, values = models.roles.common, []
     for words in map(split_tokens, dev):
         sentence = vocabulary.encode([words])
         layout = Padded(sentence, models.device)

@@ -11,6 +11,7 @@ from f2s.align.links import accuracy, format_links, parse_links
 from f2s.align.settings import AlignSettings
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
+from f2s.text.normalise import form
 from f2s.workers import Workers
 
 
@@ -111,7 +112,7 @@ def test_awkward_tokens_are_words_and_those_spelt_alike_are_linked():
     ],
 )
 def test_pieces(word, pieces):
-    assert units.pieces(units.form(word)) == pieces
+    assert units.pieces(form(word)) == pieces
 
 
 def test_pharaoh_format():

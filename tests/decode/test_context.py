@@ -8,7 +8,6 @@ from f2s.context.examples import Examples
 from f2s.context.network import closeness, read
 from f2s.context.settings import ContextSettings
 from f2s.context.training import train_context
-from f2s.context.words import units
 from f2s.decode.decoder import Decoder
 from f2s.decode.settings import SearchSettings
 from f2s.decode.weights import CONTEXT_WEIGHTS
@@ -16,6 +15,7 @@ from f2s.errors import UserError
 from f2s.lm.estimate import train_lm
 from f2s.syntax.forests import Forest
 from f2s.text.lines import read_lines, write_lines
+from f2s.text.units import units
 
 RULES = [
     "S ( x0:S x1:W ) ||| x0 x1 ||| p=1",
@@ -118,7 +118,7 @@ def test_search_adds_up_what_training_would_see_of_the_whole_pair(folder, decode
     scores = found.nbest.scores(weights)
     assert found.score == pytest.approx(scores[0], abs=1e-3) and (np.diff(scores) < 1e-3).all()
     for rank, values in enumerate(found.nbest.features):
-        links = [link for rule in decoder.explain(graph, weights, rank) for link in rule.links]
+        links = [link for rule in decoder.explain(graph, weights, found.paths[rank]) for link in rule.links]
         expected = as_in_training(
             folder / "context", tmp_path, forest.words, found.nbest.hypothesis(rank), links
         )

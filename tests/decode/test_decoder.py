@@ -263,7 +263,7 @@ def test_any_hypothesis_has_a_derivation_that_spells_it_and_the_links_of_its_rul
     ):
         rank, texts = len(decoded.nbest) - 1, []
         words = decoded.nbest.hypothesis(rank)
-        for rule in decoder.explain(graph, weights, rank):
+        for rule in decoder.explain(graph, weights, decoded.paths[rank]):
             symbols = rule.target.split()
             texts.append(
                 [w for s in symbols for w in (texts[rule.children[int(s[1:])]] if s[0] == "x" else [s[1:-1]])]

@@ -42,7 +42,7 @@ def test_a_gap_alone_makes_no_cycle(outputs):
 
 
 def test_an_offer_competes_where_its_words_are_a_constituent(outputs):
-    offers = [Offer(begin, begin + 2, [["one"], ["two"]], [[0, 0, 0, 1]] * 2) for begin in (0, 2)]
+    offers = [Offer(begin, begin + 2, [["one"], ["two"]], [[1, 0]] * 2) for begin in (0, 2)]
     assert outputs([], offers=offers) == {"A B C D", "A B one", "A B two"}
 
 

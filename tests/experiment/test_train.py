@@ -1,10 +1,12 @@
 import json
 import re
 import shutil
+from itertools import islice
 
 import pytest
 from filelock import FileLock
 
+from f2s import Translator
 from f2s.errors import UserError
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
@@ -142,28 +144,35 @@ def test_reranking_is_part_of_the_default_run(data, tmp_path, f2s):
     write_lines(
         data / "train.en", (line if n % 4 else line.replace("saw", "noticed") for n, line in enumerate(lines))
     )
-    small = [
-        "rerank.updates=10",
-        "rerank.hidden=16",
-        "rerank.width=16",
-        "rerank.nbest=20",
-        "rerank.device=cpu",
-    ]
+    small = ["rerank.updates=10", "rerank.width=16", "rerank.nbest=1", "rerank.device=cpu"]
     results = run_experiment(config_for(data, tmp_path / "out", *small, no_rerank=False))
-    assert results.keys() >= {"test", "test_with_rnnlm", "test_without_rerank"}
+    assert results["test"] == results["test_without_rerank"]  # The decoder is perfect.
+    assert results["stages"]["rerank"]["unused"] == ["forward", "backward", "inverse"]
     model = (tmp_path / "out/model").rename(tmp_path / "moved")
     translate = ["translate", model, "-i", data / "test.ja", "--threads", 1, "--device", "cpu"]
     assert f2s(*translate).stdout == (tmp_path / "out/test.en").read_text()
+    assert Translator.load(model).reranker is None
 
     tuned = json.loads((model / "rerank-weights.json").read_text())
-    tuned["stages"] = {
-        stage: dict.fromkeys(weights, 0) | {"decoder": -1} for stage, weights in tuned["stages"].items()
-    }
+    stages = {stage: {"decoder": 1, "length": -100, "forward": 20} for stage in ("forward", "all")}
+    tuned |= {"stages": stages, "unused": ["backward", "inverse"]}
     (model / "rerank-weights.json").write_text(json.dumps(tuned))
     manifest = json.loads((model / "manifest.json").read_text())
     del manifest["files"]["rerank-weights.json"]
     (model / "manifest.json").write_text(json.dumps(manifest))
     assert f2s(*translate, "--no-rerank").stdout == (data / "test.en").read_text() != f2s(*translate).stdout
+
+    translator, lines = (
+        Translator.load(model),
+        [*islice(read_lines(data / "test.ja"), 10), "彼は37寺を見た。"],
+    )
+    found = list(translator.stream(lines, nbest=40, details=True))
+    assert [one.text for one in found] == translator.translate(lines) and "37" in found[-1].text
+    for one in found:
+        written = [
+            word[1:-1] for rule in one.details.derivation for word in rule.target.split() if word[0] == '"'
+        ]
+        assert sorted(written) == sorted(one.details.target) and "neural_forward" in one.features
 
 
 def test_the_report_shows_text_as_text(data, tmp_path):

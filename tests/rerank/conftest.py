@@ -16,6 +16,8 @@ class Toy:
         width=32,
         hidden=24,
         classes=5,
+        layers=1,
+        vocabulary=12,
         updates=150,
         batch_words=250,
         shortlist=6,
@@ -30,8 +32,10 @@ class Toy:
 
     def corpus(self):
         sources, targets = self.pairs(600, 0)
-        sources += [["s1", f"rare{n}"] for n in range(30)]
-        targets += [["t1", f"RARE{n}"] for n in range(30)]
+        sources += [["s1", f"rare{n % 15}"] for n in range(30)]
+        targets += [["t1", f"RARE{n % 15}"] for n in range(30)]
+        sources += [["s2", f"Name{n}"] for n in range(30)]
+        targets += [["t2", f"Name{n}"] for n in range(30)]
         return [" ".join(words) for words in sources], [" ".join(words) for words in targets]
 
     def lists(self, count, seed):

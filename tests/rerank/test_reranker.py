@@ -5,8 +5,9 @@ import pytest
 
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
+from f2s.rerank.models import Models
 from f2s.rerank.reranker import WEIGHTS, Reranker
-from f2s.rerank.tuning import tune_weights
+from f2s.rerank.tuning import keep_length, tune_weights
 from f2s.tune.metrics import Bleu
 
 EMPTY = NBestList.of([], (), [])
@@ -19,7 +20,7 @@ def tuned(toy, trained):
     return reranker
 
 
-def test_each_system_beats_the_one_before_on_new_sentences(toy, tuned):
+def test_the_networks_beat_the_decoder_on_new_sentences(toy, tuned):
     sources, lists, references = toy.lists(100, 2)
     choices = tuned.compare(sources, lists)
     right = {
@@ -29,8 +30,39 @@ def test_each_system_beats_the_one_before_on_new_sentences(toy, tuned):
         for system, chosen in choices.items()
     }
     assert choices["decoder"] == [0] * 100
-    assert right["decoder"] < right["lm"] < right["all"] and right["all"] >= 90
+    assert right["decoder"] < right["all"] and right["all"] >= 90
     assert tuned.rerank(sources, lists) == choices["all"]
+
+
+def test_a_network_that_gains_nothing_is_not_loaded_again(toy, trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "copy")
+    sources, lists, references = toy.lists(60, 1)
+    reranker = Reranker.load(folder)
+    before, after = reranker.tune(sources, lists, references, {"f": 1})
+    reranker.save_weights(folder / WEIGHTS)
+    used = set(Reranker.load(folder).models.networks)
+    assert (
+        after > before and "lm" in reranker.tuned.unused and used and used.isdisjoint(reranker.tuned.unused)
+    )
+
+    reranker = Reranker(Models(folder))
+    before, after = reranker.tune(sources, lists, [[one.hypothesis(0)] for one in lists], {"f": 1})
+    reranker.save_weights(folder / WEIGHTS)
+    reranker = Reranker.load(folder)
+    assert after == before and not reranker.models.networks
+    assert reranker.rerank(sources, lists) == [0] * 60
+
+
+def test_the_decoders_own_weights_are_tuned_too(toy, trained):
+    """Only a feature with no weight tells apart two texts that the networks like equally."""
+    sources, _, references = toy.lists(300, 4)
+    lists = [
+        NBestList.of([right[::-1], [*right, "?a"], [*right, "?b"]], ["f", "g"], [[0.2, 0], [0.1, 0], [0, 1]])
+        for [right] in references
+    ]
+    reranker = Reranker.load(trained)
+    reranker.tune(sources, lists, [[one.hypothesis(2)] for one in lists], {"f": 1, "g": 0})
+    assert reranker.rerank(sources, lists) == [2] * 300
 
 
 def test_weights_are_kept_apart_from_the_models(toy, trained, tuned, tmp_path):
@@ -86,7 +118,7 @@ def synthetic(random, sentences=200):
 
 
 def test_tuning_finds_the_useful_feature_and_gives_no_model_a_negative_weight():
-    decoder, _, good, noise, wrong = tune_weights(*synthetic(np.random.default_rng(0)), Bleu(), 2000)
+    (decoder, _, good, noise, wrong), _ = tune_weights(*synthetic(np.random.default_rng(0)), Bleu())
     assert good == pytest.approx(decoder, rel=0.3)
     assert 0 <= noise < 0.03 * decoder and wrong == 0
 
@@ -97,7 +129,7 @@ def test_tuning_leaves_the_length_no_worse_than_the_decoders():
             return super().score(totals) - totals[..., 4]
 
     features, statistics = synthetic(np.random.default_rng(1))
-    weights = tune_weights(features, statistics, Brevity(), 2000)
     before = sum(table[table[:, 0].argmax(), 1] for table in features)
+    weights = keep_length(features, tune_weights(features, statistics, Brevity())[0], (before, 2000))
     after = sum(table[(table @ weights).argmax(), 1] for table in features)
     assert abs(after - 2000) <= abs(before - 2000) + 6

@@ -8,11 +8,14 @@ import torch
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.neural.device import running_on
-from f2s.neural.layouts import Padded, tries
+from f2s.neural.layouts import tries
+from f2s.neural.lexical import LexicalModel
+from f2s.neural.readers import LexicalReader, Step
 from f2s.neural.sentences import UNKNOWN, Sentences, Vocabulary, batches
-from f2s.neural.softmax import FactoredSoftmax, FullSoftmax
+from f2s.neural.softmax import FactoredSoftmax, FullSoftmax, UnigramSoftmax
 from f2s.rerank import models as models_module
-from f2s.rerank.models import Models, examples_for, reading
+from f2s.rerank.manifest import reading
+from f2s.rerank.models import Models
 from f2s.rerank.train import train_models
 
 ROLES = ["lm", "forward", "backward", "inverse"]
@@ -35,12 +38,21 @@ def random_lists():
 
 
 def one_by_one(models, role, source, hypothesis):
-    manifest = models.manifest
-    target = manifest.target.encode([hypothesis])
-    example = examples_for(role, manifest.source.encode([source]), target)
+    """As training would score it."""
+    network, roles = models.networks[role], models.roles
     with torch.no_grad():
-        total = models.networks[role](Padded(example.predicted, models.device), example.given).sum()
-    return float(total) - manifest.target.unknown_cost * hypothesis.count("?")
+        if isinstance(network, LexicalModel):
+            texts = (source, hypothesis)[:: -1 if role == "inverse" else 1]
+            sides = [speller(text) for speller, text in zip(network.spellers, texts, strict=True)]
+            given, predicted = (Sentences.of([range(2, 2 + len(text))]) for text in texts)
+            return float(
+                network(sides, given, predicted.reversed() if role == "backward" else predicted, False).sum()
+            )
+        example = roles.examples(
+            role, models.manifest.source.encode([source]), roles.common.encode([hypothesis])
+        )
+        unknown = roles.common.unknown_cost * example.predicted.count(UNKNOWN)[0]
+        return float(roles.likelihood(role, network, example)) - unknown
 
 
 def assert_scores_are_those_of_single_sentences(models, role):
@@ -95,7 +107,29 @@ def test_the_factored_softmax_sums_to_one(device, words, classes):
     assert scores.view(3, words).exp().sum(1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
 
 
-@pytest.mark.parametrize("role", ROLES)
+def test_a_translation_models_next_word_has_a_distribution(trained):
+    """Over the softmax, the lexicon in its context, and copying."""
+    models = Models(trained, "cpu", dtype=torch.float32)
+    network, words = models.networks["forward"], [*models.manifest.target.words, "s1", "s5", "rare3"]
+    sides, sources = (
+        [network.spellers[0](["s1", "s5", "rare3"]), network.spellers[1](words)],
+        Sentences.of([[2, 3, 4]]),
+    )
+    with torch.no_grad():
+        reader = LexicalReader(network, sides, sources, np.zeros(2 + len(words), int))
+        reader.read(Step(np.array([0]), np.array([[0]]), np.array([[0]])))
+        shares = reader.score(np.zeros(2 + len(words), int), np.arange(2 + len(words))).exp()
+    assert 0.9 < shares.sum() < 1.01 and words[shares.argmax() - 2] == "t1"
+
+
+def test_a_word_beyond_the_softmax_is_translated_and_a_new_one_is_copied(trained):
+    models = Models(trained)
+    for source, right in ("rare3", "RARE3"), ("Zed", "Zed"):
+        [[good, wrong]] = models.score("forward", [["s1", source]], [nbest(f"t1 {right}", "t1 RARE4")])
+        assert good > wrong + 0.5
+
+
+@pytest.mark.parametrize("role", ["lm", "forward", "backward"])
 def test_unknown_words_gain_nothing(trained, role):
     """Though an unknown word after t1 is common in the training text."""
     models = Models(trained)
@@ -132,6 +166,26 @@ def test_the_sampled_softmax_is_close_to_the_full_one():
     full = softmax.eval()(states, rows, words, vectors)
     assert not torch.equal(sampled[0], full)
     assert abs((sampled - full).mean()) < 0.03
+
+
+def test_the_unigram_softmax_samples_well_and_has_the_gradient_of_its_values():
+    torch.manual_seed(0)
+    counts = [100_000 // rank for rank in range(1, 4001)]
+    softmax = UnigramSoftmax(Vocabulary(list(map(str, range(3998))), counts, 0))
+    vectors, states, rows = (
+        torch.randn(4000, 16) / 4,
+        torch.randn(300, 16, requires_grad=True),
+        torch.arange(300),
+    )
+    words = torch.multinomial(softmax.prior.exp(), 300, replacement=True).numpy()
+    results = []
+    for mode in softmax.train, softmax.eval:
+        some = mode().candidates(words)
+        scores = softmax(states, rows, words, some, vectors[some])
+        results.append((len(some), scores.mean().item(), *torch.autograd.grad(scores.sum(), states)))
+    (few, sampled, slopes), (every, exact, exact_slopes) = results
+    assert few < every / 5 and sampled == pytest.approx(exact, abs=0.05)
+    assert (slopes - exact_slopes).norm() < 0.15 * exact_slopes.norm()
 
 
 def test_the_limit_on_a_sentence(trained):

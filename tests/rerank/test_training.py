@@ -76,11 +76,12 @@ def test_a_checkpoint_that_does_not_fit_is_ignored(toy, updates, tmp_path, chang
 def test_training_stops_early_and_keeps_its_best(toy, updates, tmp_path, monkeypatch, caplog):
     perplexities, weights = iter([9.0, 7.0, 8.0, 7.5, 7.1, 1.0]), []
 
-    def scripted(network, examples, words):
-        weights.append(network.embedding.weight.detach().cpu().half())
-        return -np.log(next(perplexities)) * (examples.predicted.lengths + 1)
+    def scripted(trainer, perplexity):
+        weights.append(trainer.network.embedding.weight.detach().cpu().half())
+        check(trainer, lambda: next(perplexities))
 
-    monkeypatch.setattr("f2s.rerank.train.log_probabilities", scripted)
+    check = Trainer._check
+    monkeypatch.setattr(Trainer, "_check", scripted)
     settings = toy.settings.model_copy(update={"models": ("lm",), "updates": 400})
     with caplog.at_level(logging.INFO):
         train_models(*toy.corpus(), tmp_path / "m", tmp_path / "work", settings)
@@ -108,7 +109,7 @@ def test_text_without_a_source_serves_the_language_model_alone(tmp_path, monkeyp
         return Batches(examples, *rest)
 
     monkeypatch.setattr("f2s.rerank.train.Batches", counted)
-    settings = RerankSettings(width=8, hidden=8, updates=1, lm_sentences=3)
+    settings = RerankSettings(models="lm,forward,inverse", width=8, hidden=8, updates=1, lm_sentences=3)
     train_models(["a", "", "", "", "b"], list("ABCDE"), tmp_path / "m", tmp_path / "work", settings)
     assert sizes == [3, 2, 2]
 

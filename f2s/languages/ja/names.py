@@ -87,7 +87,7 @@ def full_names(tokens: Sequence[str], readings: Readings, capitals: bool) -> Ite
         if not (odds and entry(surname).person == "姓" and (family := romanise(surname))):
             continue
         best = sorted(odds, key=odds.__getitem__, reverse=True)[:_READINGS]
-        values = [[0, 0, 0, 1, math.log(odds[name])] for name in best]
+        values = [[1, math.log(odds[name])] for name in best]
         yield Offer(
             end - size, end, [[name, family.upper() if capitals else family.title()] for name in best], values
         )

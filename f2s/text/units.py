@@ -1,4 +1,4 @@
-"""The network's words. Each is the sum of a few units, so that rare words and cased forms learn together."""
+"""A network reads a word as the sum of a few units, so that rare words and cased forms learn together."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,14 +7,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from f2s.align.units import form
+from f2s.text.normalise import form
 
-BUCKETS = 8192
+BUCKETS, UNITS = 8192, 4
 _HAN = "\u3400"
 EDGE = ""
-"""Stands for the ends of a sentence. It is word 0."""
+"""Stands for the ends of a sentence."""
 RARE = " "
-"""Stands for the target words that the network lacks. It is word 1."""
+"""Stands for the target words that a network lacks."""
 
 
 def _shape(word: str) -> str:
@@ -40,4 +40,4 @@ def units(words: Sequence[str], forms: Mapping[str, int]) -> NDArray[np.int64]:
         parts = _shape(word), "<" + plain[: size + size // 3], plain[-size:] + ">"
         hashes = [crc32(part.encode(errors="replace")) % BUCKETS for part in parts]
         rows.append([*hashes, BUCKETS + forms.get(plain, len(forms))])
-    return np.array(rows)
+    return np.array(rows, np.int64)
