@@ -17,12 +17,12 @@ from f2s.errors import UserError, located
 from f2s.neural.sentences import batches
 from f2s.neural.settings import DeviceName
 from f2s.progress import progress
-from f2s.rerank.candidates import Candidates
+from f2s.rerank.candidates import OWN, Candidates
 from f2s.rerank.manifest import Tuned, read_tuned
 from f2s.rerank.models import Models
 from f2s.rerank.scorers import Round, Scorer, Sources, named_scorer
 from f2s.rerank.settings import PRETRAINED, WEIGHTS, Role
-from f2s.rerank.tuning import DevSet
+from f2s.rerank.tuning import USUAL, DevSet
 from f2s.text.lines import check_parallel, write_lines
 from f2s.tune.finish import Finish
 from f2s.tune.metrics import References
@@ -31,7 +31,7 @@ HYPOTHESES = 20_000
 """About how many are scored between two steps of the progress bar."""
 DENSITY = 100
 """A hypergraph's edges for each source word."""
-_WIDTH = 6
+_WIDTH = 8
 """How far a prefix may fall below the best, in nats of all the language models together."""
 
 
@@ -89,13 +89,15 @@ class Reranker:
         names = sorted({name for nbest in lists for name in nbest.names})
         check_weights(decoder_weights, names, "the decoder's weights")
         candidates = [Candidates.of(nbest, decoder_weights) for nbest in lists]
-        dev = DevSet(candidates, references, metric, finish)
+        networks = [scorer.name for scorer in self.scorers if scorer.name in self.models.networks]
+        usual = dict.fromkeys(networks, USUAL * abs(decoder_weights.get("lm", 0)))
+        dev = DevSet(candidates, references, metric, finish, usual)
         rounds = self._rounds() if for_search else {**self._rounds(), "all": self._rounds().get("all", [])}
         scored, stages, weights = {}, {}, {"decoder": 1.0}
         for stage in [one for one in rounds if not (for_search and one == "all")]:
             candidates = scored[stage] = self._advance(stage, sources, candidates, weights)
             weights = stages[stage] = dev.fit(candidates, jointly=stage == "all")
-        if unused := [] if for_search else dev.useless(candidates, list(self.models.networks)):
+        if unused := [] if for_search else dev.useless(candidates):
             self.scorers = [scorer for scorer in self.scorers if scorer.name not in unused]
             kept = [*filter("all".__ne__, self._rounds()), "all"] if self.scorers else []
             stages = {stage: dev.fit(scored[stage], unused, jointly=stage == "all") for stage in kept}
@@ -150,8 +152,14 @@ class Reranker:
         return rankings | {"all": rankings[stage]}
 
     def follow(self, decoder_weights: Weights) -> None:
-        """Take the decoder's weights as they are now, which someone may have edited since tuning."""
-        self.tuned = self._weights().model_copy(update={"decoder": dict(decoder_weights)})
+        """Take the decoder's weights as they are now, which someone may have edited since tuning.
+
+        The networks have not seen an update's text, so its bonus in the language model stands in for theirs.
+        """
+        stages = {name: dict(own) for name, own in self._weights().stages.items()}
+        for own in stages.values() if "update_lm" in decoder_weights else ():
+            own[f"{OWN}update_lm"] = math.log(10) * sum(own.get(role, 0) for role in get_args(Role))
+        self.tuned = self._weights().model_copy(update={"decoder": dict(decoder_weights), "stages": stages})
 
     def choose(
         self, sources: Sources, decoded: Sequence[Decoded], count: int

@@ -35,7 +35,7 @@ class RerankSettings(WithPresets):
     """Unless `models` is set, no network but forward is trained if its budget gives it fewer passes."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
-    models: Annotated[tuple[Role, ...], AT_COMMAS] = ("forward", "backward", "inverse")
+    models: Annotated[tuple[Role, ...], AT_COMMAS] = get_args(Role)
     """lm reads the target alone. The others translate: left to right, right to left, and target to source."""
     scorers: Annotated[tuple[str, ...], AT_COMMAS] = ()
     """The names of further scorers, which need no training."""
@@ -61,11 +61,11 @@ class RerankSettings(WithPresets):
     """What it reads before the source. T5's own is the default."""
     pretrained_codes: Annotated[tuple[str, ...], AT_COMMAS] = Field(default=(), max_length=2)
     """Its names for the two languages, if it has many: jpn_Jpan,eng_Latn for NLLB."""
-    beam: int = Field(default=16, ge=0, le=1000)
+    beam: int = Field(default=24, ge=0, le=1000)
     """Prefixes that lm and forward keep as they search the decoder's hypergraph. With 0 they only rescore."""
     nbest: int = Field(default=20, ge=1, le=MAX_NBEST)
     """Hypotheses that the decoder gives for each sentence."""
-    shortlist: int = Field(default=20, ge=1)
+    shortlist: int = Field(default=30, ge=1)
     """The backward and inverse models score only this many, as ranked by the others."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the first weights, the order of the data and dropout."""

@@ -3,6 +3,7 @@
 import logging
 import math
 import sys
+import zlib
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -39,39 +40,36 @@ MAX_WORDS = 250
 HELD_OUT = 500
 """Pairs kept back for early stopping, or one in 50 if that is fewer."""
 BATCH_WORDS = {"cpu": 5000, "cuda": 8000}
-_PASSES, _MOST_UPDATES = 6, {"lm": 3000, "forward": 8500, "backward": 1200, "inverse": 1200}
-"""The default budget on a CPU."""
 _PRETRAINED_WORDS = 600
 _UNSTORED = {"forward_updates", "least_passes", "scorers"}
 """Settings that say nothing of a trained network."""
 
 
 def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.device) -> Plan:
-    """`words` are those of the corpus's two sides. Models that only score the shortlist get half, or less."""
-    batch_words, share = (
-        settings.batch_words or BATCH_WORDS[device.type],
-        1 if role in ("lm", "forward") else 0.5,
-    )
+    """`words` are those of the corpus's two sides. The network that leads the search gets the most."""
+    batch_words = settings.batch_words or BATCH_WORDS[device.type]
+    leads = role == "forward" or (role == "lm" and "forward" not in settings.models)
     if settings.updates:
-        updates: float = share * settings.updates
+        updates: float = settings.updates / (1 if role in ("lm", "forward") else 2)
     elif device.type == "cuda":
-        updates = share * min(15 * words / batch_words, 20_000)
-    elif settings.forward_updates and role == "forward":
-        updates = min(_PASSES * words / batch_words, settings.forward_updates)
+        updates = min(15 * words / batch_words, 20_000) / (1 if leads else 2)
     else:
-        updates = min(share * _PASSES * words / batch_words, _MOST_UPDATES[role])
+        most = settings.forward_updates if role == "forward" else None
+        updates = min(6 * words / batch_words, most or min(1200 * (words / 1e6) ** 0.65, 8500))
+        updates = updates if leads else min(updates / 2, 1200)
     return Plan(math.ceil(updates), batch_words, settings.seed, 1e-2, decay=0.05, row_rate=0.05)
 
 
 def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:
-    """A network that the user has named is always trained."""
+    """A network that the user has named is always trained. lm has no head start, so it needs a whole pass."""
     plans = {role: plan_for(role, words, settings, device) for role in settings.models}
-    if "models" in settings.model_fields_set:
+    if "models" in settings.model_fields_set or "forward" not in plans:
         return plans
+    least = {"forward": 0, "lm": max(settings.least_passes, 0.5)}  # It reads only one side.
     return {
         role: plan
         for role, plan in plans.items()
-        if role == "forward" or plan.updates * plan.batch_words >= settings.least_passes * words
+        if plan.updates * plan.batch_words >= least.get(role, settings.least_passes) * words
     }
 
 
@@ -116,19 +114,20 @@ def train_models(
     words = len(source_sentences.tokens) + len(target_sentences.tokens) + len(target_sentences)
     plans = plans_for(words, settings, device)
     if left_out := [role for role in settings.models if role not in plans]:
-        logger.info("Left out, since their budget would not cover the corpus once: %s", ", ".join(left_out))
+        logger.info("Left out, since their budget is too small for the corpus: %s", ", ".join(left_out))
     manifest.settings = settings.model_copy(update={"models": tuple(plans)})
     described = manifest.model_dump_json(
         exclude={"settings": {"preset", "device", "nbest", "shortlist", "beam", *_UNSTORED}}
     )
-    key = checkpoint_key(described, plans, device.type, source_sentences, target_sentences)
-
     lexicon = None
     if set(plans) - {"lm"}:
         linked = linked or zip(
             *texts, align_corpus(texts[0], texts[1], workers=Workers(threads)), strict=True
         )
         lexicon = _lexicon(linked, ours, theirs)
+    links = lexicon and zlib.crc32(lexicon.counts.numpy().data)
+    key = checkpoint_key(described, plans, device.type, links, source_sentences, target_sentences)
+
     roles, weights = Roles(manifest, lexicon), dict[Role, Tensors]()
     checkpoints = {name: work / f"checkpoint-{name}-{key}.safetensors" for name in (*plans, PRETRAINED)}
     with running_on(device, threads):

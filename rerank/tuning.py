@@ -14,10 +14,13 @@ from f2s.tune.risk import Expectation
 
 PENALTY = 2.0
 """Metric points lost for each unit of squared weight, in standard units, over the number of sentences."""
-CAUTION = 100
-"""How many times more that is for a change to one of the decoder's own weights."""
+USUAL, _SHARPNESS, _TRUST = 0.7, 3, 20
+"""A network's usual weight, against the decoder's for its language model. The decoder was tuned on the same
+sentences, and looks better there than it is. So _TRUST times the penalty holds a network near that."""
+_CAUTION = 500
+"""The same factor for a change to one of the decoder's own weights."""
 LEAST_GAIN = 0.03
-"""The points of the smooth metric that a network must add to the others."""
+"""The points of the smooth metric that a network must add."""
 
 
 class DevSet:
@@ -27,8 +30,10 @@ class DevSet:
         references: Sequence[References],
         metric: str,
         finish: Finish | None,
+        usual: Weights,
     ) -> None:
-        """The methods take what is left of these lists."""
+        """The methods take what is left of these lists. `usual` has a weight for each network, or 0."""
+        self._usual = usual
         self._metric = parse_metric(metric, characters=bool(finish))
         firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in lists]
         self._words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
@@ -51,30 +56,29 @@ class DevSet:
         self, lists: Sequence[Candidates], without: Collection[str] = (), jointly: bool = False
     ) -> dict[str, float]:
         """`jointly` lets the decoder's weights move too."""
-        return self._fit(lists, without, jointly)[0]
-
-    def useless(self, lists: Sequence[Candidates], networks: Sequence[str]) -> list[str]:
-        """Those that add nothing to the rest. All do if the choices score no better than the decoder's."""
-        dropped: list[str] = []
-        weights, reached = self._fit(lists, dropped)
-        while rest := {name: self._fit(lists, [*dropped, name]) for name in networks if name not in dropped}:
-            weakest = max(rest, key=lambda name: rest[name][1])
-            if reached - rest[weakest][1] >= LEAST_GAIN:
-                break
-            dropped.append(weakest)
-            weights, reached = rest[weakest]
-        return dropped if self.score(lists, weights) > self.before else list(networks)
-
-    def _fit(
-        self, lists: Sequence[Candidates], without: Collection[str], jointly: bool = False
-    ) -> tuple[dict[str, float], float]:
-        own = self._own if jointly else []
+        own, bounds = self._own if jointly else [], (self._first_words, self._words)
         names = ["decoder", "length", *own, *(name for name in lists[0].scorers if name not in without)]
-        features = [one.table(names) for one in lists]
+        features, statistics = self._tables(lists, names)
+        usual = np.array([1, *(self._usual.get(name, 0.0) for name in names[1:])])
+        start = keep_length(features, usual, (bounds[0], bounds[0])) if usual[1:].any() else None
+        vector, _ = tune_weights(features, statistics, self._metric, len(own), start)
+        return dict(zip(names, keep_length(features, vector, bounds).tolist(), strict=True))
+
+    def useless(self, lists: Sequence[Candidates]) -> list[str]:
+        """The networks that add nothing to those before. All, if the choices do not beat the decoder's."""
+        names = ["decoder", "length", *(name for name in lists[0].scorers if name not in self._usual)]
+        reached, dropped = tune_weights(*self._tables(lists, names), self._metric)[1], []
+        for name in sorted(self._usual, key="forward".__ne__):
+            score = tune_weights(*self._tables(lists, [*names, name]), self._metric)[1]
+            if score >= reached + LEAST_GAIN:
+                names, reached = [*names, name], score
+            else:
+                dropped.append(name)
+        return dropped if self.score(lists, self.fit(lists, dropped)) > self.before else list(self._usual)
+
+    def _tables(self, lists: Sequence[Candidates], names: Sequence[str]) -> tuple[list[Floats], list[Floats]]:
         statistics = [table[one.ranks] for table, one in zip(self._statistics, lists, strict=True)]
-        vector, reached = tune_weights(features, statistics, self._metric, len(own))
-        vector = keep_length(features, vector, (self._first_words, self._words))
-        return dict(zip(names, vector.tolist(), strict=True)), reached
+        return [one.table(names) for one in lists], statistics
 
 
 def tune_weights(
@@ -82,29 +86,31 @@ def tune_weights(
     statistics: Sequence[Floats],
     metric: Metric,
     corrections: int = 0,
+    usual: Floats | None = None,
 ) -> tuple[Floats, float]:
     """Weigh the columns: the decoder's score, the length, so many of the decoder's features, then scorers.
 
-    No scorer gets a weight below 0, so its dislike of a hypothesis never helps it. No list may be empty. Also
-    give the smooth score that the weights reach.
+    The weights stay near those that are `usual`. No scorer gets one below 0, so its dislike of a hypothesis
+    never helps it. No list may be empty. Also give the smooth score that the weights reach.
     """
     expectation = Expectation(features, statistics, metric)
     spread, varies = expectation.spread, expectation.varies
     prior, penalty = np.eye(len(spread))[0], np.full(len(spread), PENALTY / len(features))
-    penalty[2 : 2 + corrections] *= CAUTION
+    if usual is not None and varies[0]:
+        prior = _SHARPNESS * usual * spread / spread[0]
+        penalty *= np.where(usual != 0, _TRUST, 1)
+        penalty[1] = PENALTY / len(features)
+    penalty[2 : 2 + corrections] *= _CAUTION
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         (score, gradient), away = expectation.score(weights), weights - prior
         return penalty @ away**2 - score, 2 * penalty * away - gradient
 
-    bounds = [
-        (0.01, None),
-        *[(None, None)] * (1 + corrections),
-        *[(0, None)] * (len(spread) - 2 - corrections),
-    ]
+    scorers = len(spread) - 2 - corrections
+    bounds = [(0.01, None), *[(None, None)] * (1 + corrections), *[(0, None)] * scorers]
     with threadpool_limits(1):  # Sums would otherwise depend on the number of cores.
         found = minimize(loss, prior, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxfun": 100})
-    return np.where(varies, found.x / spread, prior), -found.fun
+    return np.where(varies, found.x / spread, np.eye(len(spread))[0]), -found.fun
 
 
 def keep_length(features: Sequence[Floats], weights: Floats, bounds: tuple[float, float]) -> Floats:

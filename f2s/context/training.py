@@ -171,7 +171,8 @@ class Rows(WordVectors):
         self._units = units(words, known)
 
     def forward(self, words: Numbers) -> Tensor:
-        return WordVectors.forward(self, self._units[words])
+        vectors: Tensor = super().forward(self._units[words])
+        return vectors
 
 
 def _logistic(logits: Tensor, truths: Any, weights: Tensor | None = None) -> Tensor:

@@ -11,11 +11,11 @@ from f2s.errors import UserError
 
 
 def extra(name: str) -> Any:
-    """A library of the extra `restyle`."""
+    """A library of the extra `pretrained`."""
     try:
         return importlib.import_module(name)
     except ImportError:
-        raise UserError(f"this needs the library {name}: pip install 'f2s[restyle]'") from None
+        raise UserError(f"this needs the library {name}: pip install 'f2s[pretrained]'") from None
 
 
 def pretrained(kind: str, name: str, **options: Any) -> Any:
