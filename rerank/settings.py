@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from f2s.decode.settings import MAX_NBEST
 from f2s.folders import Kind
@@ -31,8 +31,8 @@ class RerankSettings(WithPresets):
     """The most updates of lm and forward. The others get half. The default suits corpus and device."""
     forward_updates: int | None = Field(default=None, ge=1)
     """On a CPU, unless `updates` is set: a limit of its own for forward, which still stops at 6 passes."""
-    least_passes: float = Field(default=0, ge=0)
-    """Unless `models` is set, no network but forward is trained if its budget gives it fewer passes."""
+    least_passes: float = Field(default=1, ge=0)
+    """Unless `models` is set, lm is left out if its budget gives it fewer passes."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)
     """Words in an update, source and target together. The default suits the device."""
     models: Annotated[tuple[Role, ...], AT_COMMAS] = get_args(Role)
@@ -80,9 +80,15 @@ class RerankSettings(WithPresets):
     @field_validator("models")
     @classmethod
     def _are_distinct(cls, models: tuple[Role, ...]) -> tuple[Role, ...]:
-        if not models or len(set(models)) < len(models):
-            raise ValueError("name at least one model, and none twice")
+        if len(set(models)) < len(models):
+            raise ValueError("name any of the models, but none twice")
         return tuple(sorted(models, key=get_args(Role).index))
+
+    @model_validator(mode="after")
+    def _has_a_scorer(self) -> Self:
+        if not (self.models or self.pretrained):
+            raise ValueError("name at least one model, or a pre-trained one")
+        return self
 
 
 def unused_note(networks: Sequence[str]) -> str:

@@ -56,21 +56,17 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
     else:
         most = settings.forward_updates if role == "forward" else None
         updates = min(6 * words / batch_words, most or min(1200 * (words / 1e6) ** 0.65, 8500))
-        updates = updates if leads else min(updates / 2, 1200)
+        updates = updates if leads else min(updates / 2, 1200 if role == "lm" else 600)
     return Plan(math.ceil(updates), batch_words, settings.seed, 1e-2, decay=0.05, row_rate=0.05)
 
 
 def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:
-    """A network that the user has named is always trained. lm has no head start, so it needs a whole pass."""
+    """lm reads only one side. Unlike the others, it cannot start from forward's weights."""
     plans = {role: plan_for(role, words, settings, device) for role in settings.models}
-    if "models" in settings.model_fields_set or "forward" not in plans:
-        return plans
-    least = {"forward": 0, "lm": max(settings.least_passes, 0.5)}  # It reads only one side.
-    return {
-        role: plan
-        for role, plan in plans.items()
-        if plan.updates * plan.batch_words >= least.get(role, settings.least_passes) * words
-    }
+    is_optional = "models" not in settings.model_fields_set and {"lm", "forward"} <= set(plans)
+    if is_optional and plans["lm"].updates * plans["lm"].batch_words < settings.least_passes * words / 2:
+        del plans["lm"]
+    return plans
 
 
 def dropout_for(role: Role, passes: float) -> float:

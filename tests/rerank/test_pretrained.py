@@ -40,7 +40,7 @@ def foreign(folder, kind):
 
 
 def train(toy, folder, **changes):
-    changes = {"models": ("lm",), "updates": 1, "pretrained": str(folder / "theirs"), **changes}
+    changes = {"models": (), "pretrained": str(folder / "theirs"), **changes}
     settings = toy.settings.model_copy(update=changes)
     train_models(*toy.corpus(), folder / "m", folder / "w", settings, languages=("en", "de"))
     shutil.rmtree(folder / "theirs")

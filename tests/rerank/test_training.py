@@ -140,11 +140,9 @@ def test_settings_and_commands_do_not_load_torch():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_the_preset_best_keeps_the_models_that_the_user_named():
+def test_a_large_corpus_keeps_the_models_that_the_user_named():
     def planned(**values):
-        return list(
-            plans_for(10**8, RerankSettings.from_user({"preset": "best", **values}), torch.device("cpu"))
-        )
+        return list(plans_for(10**8, RerankSettings.from_user(values).for_training(), torch.device("cpu")))
 
-    assert planned() == ["forward"]
+    assert planned() == ["forward", "backward", "inverse"] and planned(preset="2014") == ["lm"]
     assert planned(models="lm,forward") == ["lm", "forward"]
