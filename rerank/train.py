@@ -57,7 +57,9 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
         most = settings.forward_updates if role == "forward" else None
         updates = min(6 * words / batch_words, most or min(1200 * (words / 1e6) ** 0.65, 8500))
         updates = updates if leads else min(updates / 2, 1200 if role == "lm" else 600)
-    return Plan(math.ceil(updates), batch_words, settings.seed, 1e-2, decay=0.05, row_rate=0.05)
+    return Plan(
+        math.ceil(updates), batch_words, settings.seed, 1e-2, least_rows=32, decay=0.05, row_rate=0.05
+    )
 
 
 def plans_for(words: int, settings: RerankSettings, device: torch.device) -> dict[Role, Plan]:

@@ -65,6 +65,8 @@ class Plan:
     rate: float = 8e-3
     muon: bool = True
     """Whether the hidden matrices learn by Muon. The rest learns by AdamW, and WordVectors by AdaGrad."""
+    least_rows: int = 0
+    """A matrix with fewer, such as a gate's, does not count as hidden."""
     beta1: float = 0.9
     decay: float = 0.1
     row_rate: float = 0.1
@@ -113,10 +115,10 @@ class Trainer:
         matrices: list[Tensor] = []
         others: list[Tensor] = []
         for name, parameter in dense.items():
-            hidden = parameter.ndim == 2 and not any(
-                part in name for part in ("embedding", "softmax", "trust", "gate")
+            hidden = parameter.ndim == 2 and "embedding" not in name and "softmax" not in name
+            (matrices if hidden and plan.muon and len(parameter) >= plan.least_rows else others).append(
+                parameter
             )
-            (matrices if hidden and plan.muon else others).append(parameter)
         self._clipped = list(dense.values())
         self.optimisers: dict[str, torch.optim.Optimizer] = {
             "adam": torch.optim.AdamW(others, betas=(plan.beta1, 0.98), weight_decay=plan.decay, fused=True)
