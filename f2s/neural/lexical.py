@@ -205,8 +205,8 @@ class LexicalModel(nn.Module):
             last.cumsum(1),
             lambda inputs: self.cell(inputs.transpose(0, 1)).transpose(0, 1),
         )
-        rows = torch.as_tensor(np.flatnonzero(inside), device=last.device)
-        generated = self.softmax(prediction.states, rows, words, candidates, vectors)
+        rows = torch.as_tensor(places := np.flatnonzero(inside), device=last.device)
+        generated = self.softmax(prediction.states, places, words, candidates, vectors)
         own = Evidence(*(part.flatten(0, 1).index_select(0, rows) for part in evidence))
         scores = prediction.mixed(rows, generated, own)
         return scores.new_zeros(target.size).index_copy(0, rows, scores).view(target.shape)

@@ -90,6 +90,8 @@ class LexicalReader(_Recurrence):
 
     def score(self, prefixes: Indices, words: Indices) -> Tensor:
         rows, places = self._tensor(prefixes), self._tensor(words)
-        generated = self._network.softmax(self._prediction.states, rows, self._numbers[words], *self._outputs)
+        generated = self._network.softmax(
+            self._prediction.states, prefixes, self._numbers[words], *self._outputs
+        )
         evidence = Evidence(*(part.index_select(0, places) for part in self._evidence))
         return self._prediction.mixed(rows, generated, evidence)

@@ -16,6 +16,8 @@ SAMPLED = 768
 """How many words an update on a CPU draws at random, in place of the whole vocabulary."""
 DRAWN = 300
 """The same for UnigramSoftmax, whose batches are larger."""
+_CACHED = 256
+"""The states whose scores for a whole vocabulary a CPU works out at once."""
 
 
 def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
@@ -87,17 +89,25 @@ class UnigramSoftmax(nn.Module):
         return np.flatnonzero(chosen)
 
     def forward(
-        self, states: Tensor, rows: Tensor, words: Indices, candidates: Indices, vectors: Tensor
+        self, states: Tensor, rows: Indices, words: Indices, candidates: Indices, vectors: Tensor
     ) -> Tensor:
+        """`rows` must not fall."""
         tensor, words = partial(torch.as_tensor, device=states.device), self.known(words)
         places, vectors = tensor(candidates.searchsorted(words)), vectors.to(states.dtype)
         if self.training:
             missed = (1 - self._drawn) * np.exp(-len(words) * self._shares[candidates])
             rarity, prior = tensor(-np.log1p(-missed, dtype=np.float32)), self.prior[tensor(candidates)]
-            scores: Tensor = _Sampled.apply(states.index_select(0, rows), vectors, prior, rarity, places)
-        else:
-            scores = linear(states, vectors, self.prior).log_softmax(1)[rows, places].float()
-        return scores - self._unknown * tensor(words == UNKNOWN)
+            scores: Tensor = _Sampled.apply(
+                states.index_select(0, tensor(rows)), vectors, prior, rarity, places
+            )
+            return scores - self._unknown * tensor(words == UNKNOWN)
+        used, rows = np.unique(rows, return_inverse=True)
+        parts, size = [], _CACHED if states.is_cpu else len(used)
+        for first in range(0, len(used), size):
+            own = slice(*rows.searchsorted([first, first + size]))
+            logits = linear(states.index_select(0, tensor(used[first : first + size])), vectors, self.prior)
+            parts.append(logits.log_softmax(1)[tensor(rows[own] - first), places[own]].float())
+        return torch.cat(parts) - self._unknown * tensor(words == UNKNOWN)
 
 
 class _Sampled(torch.autograd.Function):

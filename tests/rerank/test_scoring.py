@@ -181,7 +181,7 @@ def test_the_unigram_softmax_samples_well_and_has_the_gradient_of_its_values():
     results = []
     for mode in softmax.train, softmax.eval:
         some = mode().candidates(words)
-        scores = softmax(states, rows, words, some, vectors[some])
+        scores = softmax(states, rows.numpy(), words, some, vectors[some])
         results.append((len(some), scores.mean().item(), *torch.autograd.grad(scores.sum(), states)))
     (few, sampled, slopes), (every, exact, exact_slopes) = results
     assert few < every / 5 and sampled == pytest.approx(exact, abs=0.05)
