@@ -17,9 +17,11 @@ from pydantic import (
 from f2s.errors import UserError
 
 AT_COMMAS = BeforeValidator(
-    lambda value: [item.strip() for item in value.split(",") if value] if isinstance(value, str) else value
+    lambda value: (
+        [item.strip() for item in value.split(",") if value != "none"] if isinstance(value, str) else value
+    )
 )
-"""Lets a tuple be given as a,b on the command line."""
+"""Lets a tuple be given as a,b on the command line, and an empty one as none."""
 
 
 class Settings(BaseModel):

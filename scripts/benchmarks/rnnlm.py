@@ -58,7 +58,9 @@ def train(rnnlm: Path, text: Path, dev: Path, work: Path) -> None:
     seen = {word for line in lines for word in split_tokens(line)}
     for cell in ("lstm", "elman"):
         for updates in (750, 1500, 3000, 6000):
-            settings = RerankSettings(preset="2014", cell=cell, updates=updates, batch_words=2800, device="cpu")
+            settings = RerankSettings(
+                preset="2014", cell=cell, updates=updates, batch_words=2800, device="cpu"
+            )
             start = time.process_time()
             train_models(lines, lines, work / cell, work / "checkpoints", settings)
             ours = time.process_time() - start

@@ -133,6 +133,7 @@ def test_the_preset_yields_to_other_settings():
     settings = RerankSettings.from_user({"preset": 2014, "nbest": "50"})
     assert (settings.models, settings.cell, settings.nbest) == (("lm",), "elman", 50)
     assert RerankSettings.from_user({"models": "lm, inverse"}).models == ("lm", "inverse")
+    assert RerankSettings.from_user({"models": "none", "pretrained": "gpt2"}).models == ()
 
 
 def test_settings_and_commands_do_not_load_torch():
