@@ -144,10 +144,16 @@ def test_reranking_is_part_of_the_default_run(data, tmp_path, f2s):
     write_lines(
         data / "train.en", (line if n % 4 else line.replace("saw", "noticed") for n, line in enumerate(lines))
     )
-    small = ["rerank.updates=10", "rerank.width=16", "rerank.nbest=1", "rerank.device=cpu"]
+    small = [
+        "rerank.updates=10",
+        "rerank.width=16",
+        "rerank.hidden=16",
+        "rerank.nbest=1",
+        "rerank.device=cpu",
+    ]
     results = run_experiment(config_for(data, tmp_path / "out", *small, no_rerank=False))
     assert results["test"] == results["test_without_rerank"]  # The decoder is perfect.
-    assert results["stages"]["rerank"]["unused"] == ["forward", "backward", "inverse"]
+    assert results["stages"]["rerank"]["unused"] == ["lm", "forward", "backward", "inverse"]
     model = (tmp_path / "out/model").rename(tmp_path / "moved")
     translate = ["translate", model, "-i", data / "test.ja", "--threads", 1, "--device", "cpu"]
     assert f2s(*translate).stdout == (tmp_path / "out/test.en").read_text()
@@ -155,7 +161,7 @@ def test_reranking_is_part_of_the_default_run(data, tmp_path, f2s):
 
     tuned = json.loads((model / "rerank-weights.json").read_text())
     stages = {stage: {"decoder": 1, "length": -100, "forward": 20} for stage in ("forward", "all")}
-    tuned |= {"stages": stages, "unused": ["backward", "inverse"]}
+    tuned |= {"stages": stages, "unused": ["lm", "backward", "inverse"]}
     (model / "rerank-weights.json").write_text(json.dumps(tuned))
     manifest = json.loads((model / "manifest.json").read_text())
     del manifest["files"]["rerank-weights.json"]
