@@ -102,7 +102,8 @@ class Reranker:
             kept = [*filter("all".__ne__, self._rounds()), "all"] if self.scorers else []
             stages = {stage: dev.fit(scored[stage], unused, jointly=stage == "all") for stage in kept}
         limits = {"nbest": self.nbest, "shortlist": self.shortlist, "beam": self.beam}
-        unused = [name for name in self.models.networks if all(name != one.name for one in self.scorers)]
+        trained = [*self.settings.models, *[PRETRAINED] * bool(self.settings.pretrained)]
+        unused = [name for name in trained if all(name != one.name for one in self.scorers)]
         self.tuned = Tuned(**limits, decoder=dict(decoder_weights), stages=stages, unused=unused)
         return dev.before, dev.score(candidates, stages["all"]) if "all" in stages else dev.before
 

@@ -150,7 +150,7 @@ class Learner:
             (torch.arange(len(words)), torch.from_numpy(chosen.cumsum()[words] - 1)),
         )
         rarity = torch.from_numpy(-np.log1p((share - 1) * np.exp(-len(words) * self._shares[kept]))).float()
-        vectors = self._output(kept).to(self._dtype)
+        vectors = self._output.forward(kept).to(self._dtype)
         with torch.no_grad():  # Autograd would make several more passes over the scores.
             scores = (hidden @ vectors.T).float().add_(self._prior[kept] + rarity)
             scores[right] = own = scores[right] - rarity[right[1]]
@@ -171,8 +171,7 @@ class Rows(WordVectors):
         self._units = units(words, known)
 
     def forward(self, words: Numbers) -> Tensor:
-        vectors: Tensor = super().forward(self._units[words])
-        return vectors
+        return super().forward(self._units[words])
 
 
 def _logistic(logits: Tensor, truths: Any, weights: Tensor | None = None) -> Tensor:

@@ -65,9 +65,9 @@ class Plan:
     rate: float = 8e-3
     muon: bool = True
     """Whether the hidden matrices learn by Muon. The rest learns by AdamW, and WordVectors by AdaGrad."""
+    beta1: float = 0.9
     least_rows: int = 0
     """A matrix with fewer, such as a gate's, does not count as hidden."""
-    beta1: float = 0.9
     decay: float = 0.1
     row_rate: float = 0.1
     """That of WordVectors."""
