@@ -1,9 +1,10 @@
 """Choosing among the decoder's translations with the networks' help."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -19,6 +20,7 @@ from f2s.neural.settings import DeviceName
 from f2s.progress import progress
 from f2s.rerank.candidates import OWN, Candidates
 from f2s.rerank.manifest import Tuned, read_tuned
+from f2s.rerank.memo import Memo
 from f2s.rerank.models import Models
 from f2s.rerank.scorers import Round, Scorer, Sources, named_scorer
 from f2s.rerank.settings import PRETRAINED, WEIGHTS, Role
@@ -77,55 +79,63 @@ class Reranker:
         decoder_weights: Weights,
         metric: str = "bleu",
         finish: Finish | None = None,
-        for_search: bool = False,
+        searched: Callable[[Memo], Sequence[NBestList]] | None = None,
     ) -> tuple[float, float]:
         """Choose weights on a development set, and give its score before and after. Nothing is random.
 
-        A network that gains nothing is not run again. `for_search` tunes only what `search` needs.
+        A network that gains nothing is not run again. `searched` gives what `search` finds for the sources.
         """
         check_parallel(("the source", len(sources)), ("the reference", len(references)))
         if not any(map(len, lists)):
             raise UserError("there are no hypotheses to tune on: every n-best list is empty")
         names = sorted({name for nbest in lists for name in nbest.names})
         check_weights(decoder_weights, names, "the decoder's weights")
-        candidates = [Candidates.of(nbest, decoder_weights) for nbest in lists]
         networks = [scorer.name for scorer in self.scorers if scorer.name in self.models.networks]
         usual = dict.fromkeys(networks, USUAL * abs(decoder_weights.get("lm", 0)))
-        dev = DevSet(candidates, references, metric, finish, usual)
-        rounds = self._rounds() if for_search else {**self._rounds(), "all": self._rounds().get("all", [])}
-        scored, stages, weights = {}, {}, {"decoder": 1.0}
-        for stage in [one for one in rounds if not (for_search and one == "all")]:
-            candidates = scored[stage] = self._advance(stage, sources, candidates, weights)
-            weights = stages[stage] = dev.fit(candidates, jointly=stage == "all")
-        if unused := [] if for_search else dev.useless(candidates):
+        memo, early = Memo() if searched and self.density else None, self._early_rounds()
+
+        def fit(rounds: Sequence[str]) -> tuple[DevSet, dict[str, list[Candidates]]]:
+            candidates = [Candidates.of(nbest, decoder_weights) for nbest in lists]
+            dev, weights = DevSet(candidates, references, metric, finish, usual), {"decoder": 1.0}
+            scored, stages = {}, {}
+            for stage in rounds:
+                candidates = scored[stage] = self._advance(stage, sources, candidates, weights, memo)
+                weights = stages[stage] = dev.fit(candidates, jointly=stage == "all")
+            self._take(decoder_weights, stages)
+            return dev, scored
+
+        if searched and memo:
+            fit(early)
+            lists = [old.merged(new)[0] for old, new in zip(lists, searched(memo), strict=True)]
+        dev, scored = fit([*early, "all"])
+        if unused := dev.useless(scored["all"]):
             self.scorers = [scorer for scorer in self.scorers if scorer.name not in unused]
-            kept = [*filter("all".__ne__, self._rounds()), "all"] if self.scorers else []
-            stages = {stage: dev.fit(scored[stage], unused, jointly=stage == "all") for stage in kept}
+            kept = [*self._early_rounds(), "all"] if self.scorers else []
+            self._take(decoder_weights, {one: dev.fit(scored[one], unused, one == "all") for one in kept})
+        last = self._weights().stages.get("all")
+        return dev.before, dev.score(scored["all"], last) if last else dev.before
+
+    def _take(self, decoder_weights: Weights, stages: dict[str, dict[str, float]]) -> None:
         limits = {"nbest": self.nbest, "shortlist": self.shortlist, "beam": self.beam}
         trained = [*self.settings.models, *[PRETRAINED] * bool(self.settings.pretrained)]
         unused = [name for name in trained if all(name != one.name for one in self.scorers)]
         self.tuned = Tuned(**limits, decoder=dict(decoder_weights), stages=stages, unused=unused)
-        return dev.before, dev.score(candidates, stages["all"]) if "all" in stages else dev.before
 
-    def search(self, sources: Sources, decoded: Sequence[Decoded]) -> list[Decoded]:
+    def search(self, sources: Sources, decoded: Sequence[Decoded], memo: Memo) -> list[Decoded]:
         """The best translations that the networks find in each hypergraph. Without one, the list stays."""
         tuned, found = self._weights(), list(decoded)
         last = tuned.stages.get("forward") or tuned.stages["lm"]
         weights = {name: last[name] / last["decoder"] for name in self.models.searchers if name in last}
         width = _WIDTH * (abs(tuned.decoder.get("lm", 0)) / math.log(10) + sum(weights.values()))
         graphs = {at: one.hypergraph for at, one in enumerate(decoded) if one.hypergraph}
-        if not graphs:
-            return found
         searches = [PrefixSearch(graph, self.beam, width) for graph in graphs.values()]
-        self.models.search(
-            weights | {"length": last["length"] / last["decoder"]},
-            [sources[at] for at in graphs],
-            [graph.words for graph in graphs.values()],
-            searches,
-        )
-        for at, search in zip(graphs, searches, strict=True):
+        given, words = [sources[at] for at in graphs], [graph.words for graph in graphs.values()]
+        totals = self.models.search(weights, last["length"] / last["decoder"], given, words, searches)
+        for at, search, ended in zip(graphs, searches, totals, strict=True):
             own = search.found(self.beam)
             found[at] = replace(found[at], nbest=as_list(own, found[at].nbest.names), paths=own.paths)
+            for name, scores in zip(weights, ended[search.ranking(self.beam)].T, strict=True):
+                memo.note(name, sources[at], found[at].nbest, scores)
         return found
 
     def save_weights(self, path: Path) -> None:
@@ -140,7 +150,9 @@ class Reranker:
         rankings = self.rankings(sources, lists)
         return {name: [int(ranking.ranks[0]) for ranking in own] for name, own in rankings.items()}
 
-    def rankings(self, sources: Sources, lists: Sequence[NBestList]) -> dict[str, list[Ranking]]:
+    def rankings(
+        self, sources: Sources, lists: Sequence[NBestList], memo: Memo | None = None
+    ) -> dict[str, list[Ranking]]:
         """The orders that `compare` takes its choices from. That of "all" may hold only the shortlist."""
         tuned = self._weights()
         candidates = [Candidates.of(nbest, tuned.decoder) for nbest in lists]
@@ -148,7 +160,8 @@ class Reranker:
         rankings = {"decoder": [one.ranking(weights) for one in candidates]}
         stage = "decoder"
         for stage in filter(tuned.stages.__contains__, get_args(Round)):
-            candidates, weights = self._advance(stage, sources, candidates, weights), tuned.stages[stage]
+            candidates = self._advance(stage, sources, candidates, weights, memo)
+            weights = tuned.stages[stage]
             rankings[stage] = [one.ranking(weights) for one in candidates]
         return rankings | {"all": rankings[stage]}
 
@@ -170,9 +183,9 @@ class Reranker:
         That of "all" is filled up to `count` from the whole lists, but its best does not depend on them.
         """
         own = [one.first(self.nbest) for one in decoded]
-        if self.density:
-            own = list(map(Decoded.merged, own, self.search(sources, decoded)))
-        rankings = self.rankings(sources, [one.nbest for one in own])
+        if memo := Memo() if self.density else None:
+            own = list(map(Decoded.merged, own, self.search(sources, decoded, memo)))
+        rankings = self.rankings(sources, [one.nbest for one in own], memo)
         if {"lm", "forward"} <= set(rankings):  # It is to show what that network does alone.
             sizes = (min(len(one.nbest), self.nbest) for one in decoded)
             rankings["lm"] = [
@@ -184,7 +197,7 @@ class Reranker:
         ):
             own, wide = list(map(Decoded.merged, own, decoded)), copy(self)
             wide.shortlist = count + self.shortlist
-            more = wide.rankings(sources, [one.nbest for one in own])["all"]
+            more = wide.rankings(sources, [one.nbest for one in own], memo)["all"]
             rankings["all"] = list(map(Ranking.followed_by, rankings["all"], more))
         return own, rankings
 
@@ -197,8 +210,11 @@ class Reranker:
         rounds = {name: [one for one in self.scorers if one.round == name] for name in get_args(Round)}
         return {name: scorers for name, scorers in rounds.items() if scorers}
 
+    def _early_rounds(self) -> list[str]:
+        return [name for name in self._rounds() if name != "all"]
+
     def _advance(
-        self, stage: str, sources: Sources, candidates: list[Candidates], weights: Weights
+        self, stage: str, sources: Sources, candidates: list[Candidates], weights: Weights, memo: Memo | None
     ) -> list[Candidates]:
         """Add a stage's features. `weights` are those of the stage before."""
         check_parallel(("the source", len(sources)), ("the set of n-best lists", len(candidates)))
@@ -211,7 +227,12 @@ class Reranker:
             for run in batches(np.array([len(one.nbest) for one in candidates]), HYPOTHESES):
                 part = candidates[run]
                 for scorer in scorers:
-                    scores = scorer.score(sources[run], [one.nbest for one in part])
+                    score = (
+                        partial(memo.score, scorer)
+                        if memo and scorer.name in self.models.networks
+                        else scorer.score
+                    )
+                    scores = score(sources[run], [one.nbest for one in part])
                     part = [
                         one.with_feature(scorer.name, values)
                         for one, values in zip(part, scores, strict=True)

@@ -22,7 +22,10 @@ class Scorer(Protocol):
     @property
     def round(self) -> Round: ...
     def score(self, sources: Sources, lists: Sequence[NBestList]) -> Sequence[Floats]:
-        """A value for each hypothesis of each list. Higher is better: no scorer gets a negative weight."""
+        """A value for each hypothesis of each list. Higher is better: no scorer gets a negative weight.
+
+        Several threads may call it at once.
+        """
 
 
 def named_scorer(name: str) -> Scorer:

@@ -19,7 +19,7 @@ RERANKER = Kind("a reranker", "f2s rerank train", ".f2s-reranker", (*NETWORK_FIL
 
 class RerankSettings(WithPresets):
     PRESETS: ClassVar = {
-        "best": {"forward_updates": 22_000, "width": 384, "beam": 32},
+        "best": {"forward_updates": 8000, "width": 384, "beam": 32},
         "2014": {"models": ("lm",), "cell": "elman", "nbest": 10_000, "beam": 0, "vocabulary": 200_000},
     }
 
@@ -30,7 +30,7 @@ class RerankSettings(WithPresets):
     updates: int | None = Field(default=None, ge=1)
     """The most updates of lm and forward. The others get half. The default suits corpus and device."""
     forward_updates: int | None = Field(default=None, ge=1)
-    """On a CPU, unless `updates` is set: a limit of its own for forward, which still stops at 6 passes."""
+    """On a CPU, unless `updates` is set: forward's own limit. A large corpus then doubles its batches."""
     least_passes: float = Field(default=1, ge=0)
     """Unless `models` is set, lm is left out if its budget gives it fewer passes."""
     batch_words: int | None = Field(default=None, ge=1, le=100_000)

@@ -54,7 +54,8 @@ def plan_for(role: Role, words: int, settings: RerankSettings, device: torch.dev
     elif device.type == "cuda":
         updates = min(15 * words / batch_words, 20_000) / (1 if leads else 2)
     else:
-        most = settings.forward_updates if role == "forward" else None
+        if (most := settings.forward_updates if role == "forward" else None) and not settings.batch_words:
+            batch_words *= 1 + (6 * words > 2 * batch_words * most)  # Larger ones cost a fifth less a word.
         updates = min(6 * words / batch_words, most or min(1200 * (words / 1e6) ** 0.65, 8500))
         updates = updates if leads else min(updates / 2, 1200 if role == "lm" else 600)
     return Plan(

@@ -18,6 +18,7 @@ from f2s.context.network import HIDDEN, HISTORY, SHAPES, WIDTH, closeness, read
 from f2s.context.settings import ContextSettings
 from f2s.folders import Folder
 from f2s.neural.device import fast_dtype, running_on
+from f2s.neural.softmax import Sample
 from f2s.neural.vectors import RowAdaGrad, WordVectors
 from f2s.progress import progress
 from f2s.text.lines import write_lines
@@ -139,17 +140,11 @@ class Learner:
     def _word_loss(self, hidden: Tensor, words: Numbers) -> Tensor:
         """It has the gradient of the cross-entropy, plus a tenth of the squared log of the softmax's sum.
 
-        That keeps the sum near 1, so the decoder need not work it out (Devlin et al. 2014). The batch's words
-        and some at random stand for all, each weighted by its rarity.
+        That keeps the sum near 1, so the decoder need not work it out (Devlin et al. 2014).
         """
-        share = min(_SAMPLED / len(self._shares), 1)
-        chosen = self._random.random(len(self._shares)) < share
-        chosen[words] = True
-        kept, right = (
-            np.flatnonzero(chosen),
-            (torch.arange(len(words)), torch.from_numpy(chosen.cumsum()[words] - 1)),
-        )
-        rarity = torch.from_numpy(-np.log1p((share - 1) * np.exp(-len(words) * self._shares[kept]))).float()
+        sample = Sample.of(words, self._shares, _SAMPLED, self._random.random(len(self._shares)))
+        kept, rarity = sample.words, torch.from_numpy(sample.rarity)
+        right = torch.arange(len(words)), torch.from_numpy(sample.places)
         vectors = self._output.forward(kept).to(self._dtype)
         with torch.no_grad():  # Autograd would make several more passes over the scores.
             scores = (hidden @ vectors.T).float().add_(self._prior[kept] + rarity)

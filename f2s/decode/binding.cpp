@@ -175,9 +175,15 @@ const Submodule submodule("decode", [](py::module_& module) {
       .def(
           "advance",
           [](PrefixSearch& self, const Array<float>& gains) {
-            return to_array(self.advance({gains.data(), size_t(gains.size())}));
+            std::vector<int32_t> taken;
+            {
+              py::gil_scoped_release release;
+              taken = self.advance({gains.data(), size_t(gains.size())});
+            }
+            return to_array(taken);
           },
           "gains"_a)
+      .def("ranking", &PrefixSearch::ranking, "count"_a)
       .def("found", &PrefixSearch::found, "count"_a);
 
   py::class_<LinearModel>(module, "LinearModel")

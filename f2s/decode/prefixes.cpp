@@ -1,6 +1,7 @@
 #include "f2s/decode/prefixes.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 namespace f2s {
@@ -114,12 +115,18 @@ void PrefixSearch::push(const State& state, float limit) {
   states_.push_back(state);
 }
 
-Translations PrefixSearch::found(size_t count) const {
-  std::vector<std::pair<double, uint32_t>> best = ended_;
-  std::sort(best.begin(), best.end());
+std::vector<int32_t> PrefixSearch::ranking(size_t count) const {
+  std::vector<int32_t> best(ended_.size());
+  std::iota(best.begin(), best.end(), 0);
+  std::sort(best.begin(), best.end(), [&](int32_t a, int32_t b) { return ended_[a] < ended_[b]; });
   best.resize(std::min(best.size(), count));
+  return best;
+}
+
+Translations PrefixSearch::found(size_t count) const {
   Translations out{graph_.words};
-  for (const auto& [cost, state] : best) {
+  for (const int32_t at : ranking(count)) {
+    const auto [cost, state] = ended_[at];
     out.scores.push_back(-cost);
     out.paths.emplace_back();
     out.features.resize(out.features.size() + graph_.features);

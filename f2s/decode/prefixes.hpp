@@ -22,6 +22,8 @@ class PrefixSearch {
   std::vector<int32_t> advance(Span<float> gains);
   // The best of those that have ended, best first. Their scores count from the decoder's best.
   Translations found(size_t count) const;
+  // For each of those, how many ways to kEnd came before its own.
+  std::vector<int32_t> ranking(size_t count) const;
 
   // The ways on: a prefix, and its next word or kEnd.
   std::vector<int32_t> prefixes, words;

@@ -36,6 +36,7 @@ from f2s.tune.settings import TuneSettings
 from f2s.workers import Workers
 
 if TYPE_CHECKING:
+    from f2s.rerank.memo import Memo
     from f2s.rerank.reranker import Reranker
 
 logger = logging.getLogger(__name__)
@@ -46,8 +47,6 @@ ENOUGH_WORDS = 1500
 """Weights that are fitted to a shorter reference follow its luck."""
 
 _SHARD = 50
-_SEARCHES = 2
-"""How often the networks search dev. The first time, their weights are from the decoder's lists."""
 _NEAR_MATCHES = 0.1
 """The share of dev that must have a close one, for the training pairs to steer the decoder."""
 
@@ -65,11 +64,13 @@ class DevDecoder:
         found = self._decoded(workers, weights, size, search, 0)
         return [nbest for lines, decoded in found for nbest in self._joined(lines, decoded, weights, size)]
 
-    def searched(self, workers: Workers, weights: Weights, reranker: "Reranker") -> list[NBestList]:
+    def searched(
+        self, workers: Workers, weights: Weights, reranker: "Reranker", memo: "Memo"
+    ) -> list[NBestList]:
         """What the networks find. It is in their order, so a line's pieces join without weights."""
         lists = []
         for lines, decoded in self._decoded(workers, weights, 1, None, reranker.density):
-            found = reranker.search([piece.tokens for line in lines for piece in line], decoded)
+            found = reranker.search([piece.tokens for line in lines for piece in line], decoded, memo)
             lists += self._joined(lines, found, {}, reranker.beam)
         return lists
 
@@ -244,13 +245,8 @@ def tune_reranker(
     decoder, lines, references = dev.load(tune.sentences, values := read_weights(weights))
     lists = (own := DevDecoder(decoder, lines)).lists(workers, reranker.nbest, values)
     sources = [[token for piece in line for token in piece.tokens] for line in lines]
-    for _ in range(_SEARCHES if reranker.density else 0):
-        reranker.tune(sources, lists, references, values, tune.metric, dev.finish(), for_search=True)
-        lists = [
-            old.merged(new)[0]
-            for old, new in zip(lists, own.searched(workers, values, reranker), strict=True)
-        ]
-    before, after = reranker.tune(sources, lists, references, values, tune.metric, dev.finish())
+    searched = partial(own.searched, workers, values, reranker)
+    before, after = reranker.tune(sources, lists, references, values, tune.metric, dev.finish(), searched)
     reranker.save_weights(output)
     assert reranker.tuned
     return {"dev_before": before, "dev_after": after, "unused": reranker.tuned.unused}

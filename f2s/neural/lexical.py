@@ -17,9 +17,9 @@ from torch.nn import functional
 from f2s.neural.device import fast_dtype
 from f2s.neural.layers import HEADS, Linear, Lstm, both_ways
 from f2s.neural.lexicon import SENSES, Evidence, Lexicon, Speller, Words
-from f2s.neural.sentences import Sentences
+from f2s.neural.sentences import Indices, Sentences
 from f2s.neural.settings import TranslationShape
-from f2s.neural.softmax import UnigramSoftmax
+from f2s.neural.softmax import Normaliser, UnigramSoftmax, WholeSoftmax
 from f2s.neural.vectors import WordVectors
 
 _HINTS, _NARROW = 4, 64
@@ -148,6 +148,20 @@ class LexicalModel(nn.Module):
         self.sense_vectors = WordVectors(len(spellers[1].forms), _NARROW, 0.02)
         self.sense_query = _linear(width, _NARROW)
         self.softmax = UnigramSoftmax(spellers[1].vocabulary.commonest(settings.vocabulary))
+        self._fixed: Normaliser | None = None
+
+    def fix_outputs(self, kind: Callable[[Tensor, Tensor], Normaliser] = WholeSoftmax) -> None:
+        """Once training is over, the softmax's vectors need be added up just once."""
+        self._fixed = self._outputs(kind)
+
+    @torch.no_grad()
+    def _outputs(self, kind: Callable[[Tensor, Tensor], Normaliser] = WholeSoftmax) -> Normaliser:
+        every = self.spellers[1].units(np.arange(len(self.softmax.prior)))
+        return kind(self.target_vectors(every), self.softmax.prior)
+
+    def generated(self, states: Tensor, rows: Indices, words: Indices) -> Tensor:
+        """The log probability that the softmax gives each word, after the state in its row."""
+        return self.softmax.exact(states, rows, words, self._fixed or self._outputs())
 
     def encode(self, words: Words, sentences: Sentences, is_counted: bool) -> Source:
         vectors = self.dropout(self._read(self.source_vectors(words.units[padded := sentences.padded()])))
@@ -194,7 +208,9 @@ class LexicalModel(nn.Module):
         source, target = self.encode(sides[0], given, is_counted), predicted.padded()
         evidence = self.lexicon(sides, given.padded()[:, None], target[..., None], is_counted)
         inside = np.arange(target.shape[1]) <= predicted.lengths[:, None]
-        candidates = self.softmax.candidates(words := sides[1].numbers[target[inside]])
+        words = sides[1].numbers[target[inside]]
+        sample = self.softmax.sample(words) if self.training else None
+        candidates = sample.words if sample else words[:0]
         units = sides[1].units[np.roll(target, 1, 1).ravel()], self.spellers[1].units(candidates)
         written, vectors = self.target_vectors(np.vstack(units)).split(list(map(len, units)))
         last = functional.pad(evidence.linked, (0, 0, 1, -1))
@@ -206,11 +222,14 @@ class LexicalModel(nn.Module):
             lambda inputs: self.cell(inputs.transpose(0, 1)).transpose(0, 1),
         )
         rows = torch.as_tensor(places := np.flatnonzero(inside), device=last.device)
-        generated = self.softmax(prediction.states, places, words, candidates, vectors)
+        if sample:
+            generated = self.softmax.sampled(prediction.states.index_select(0, rows), sample, vectors)
+        else:
+            generated = self.generated(prediction.states, places, words)
         own = Evidence(*(part.flatten(0, 1).index_select(0, rows) for part in evidence))
         scores = prediction.mixed(rows, generated, own)
         return scores.new_zeros(target.size).index_copy(0, rows, scores).view(target.shape)
 
     def _read(self, vectors: Tensor) -> Tensor:
         is_mixed = torch.is_autocast_enabled(vectors.device.type)
-        return 2 * vectors.to(fast_dtype(vectors.device) if is_mixed else self.key.weight.dtype)
+        return 2 * vectors.to(fast_dtype(vectors.device) if is_mixed else vectors.dtype)

@@ -48,7 +48,7 @@ class Speller:
 
     def units(self, numbers: Indices) -> Indices:
         """Of words of the vocabulary, along a new last axis. Each is worked out when first needed."""
-        if len(new := np.unique(numbers[self._units[numbers, 0] < 0])):
+        if len(new := np.unique(numbers[self._units[numbers].min(-1) < 0])):
             self._units[new] = units([self._words[number] for number in new], self.forms)
         return self._units[numbers]
 

@@ -35,8 +35,11 @@ class LanguageModel(nn.Module):
 
     def log_probabilities(self, states: Tensor, rows: Tensor, words: Tensor) -> Tensor:
         """Of each word, after the cell's state in its row."""
-        vectors = (self.output_embedding or self.embedding).weight
-        return self.softmax.forward(self.dropout(self.output(states)), rows, words, vectors)
+        return self.softmax.forward(self.dropout(self.output(states)), rows, words, self.output_vectors)
+
+    @property
+    def output_vectors(self) -> Tensor:
+        return (self.output_embedding or self.embedding).weight
 
 
 class Encoder(nn.Module):

@@ -64,14 +64,12 @@ class LexicalReader(_Recurrence):
         self, network: LexicalModel, sides: Sequence[Words], sources: Sentences, owners: Indices
     ) -> None:
         """Each of the target's words belongs to one of the sources, which `owners` names."""
-        super().__init__(network.cell, network.key.weight.device)
+        super().__init__(network.cell, network.lexicon.pairs.device)
         words = np.arange(len(owners))
         self._network, self._source = network, network.encode(sides[0], sources, False)
         self._evidence = network.lexicon(sides, sources.padded()[owners], words[:, None], False)
         self._vectors = network.target_vectors(sides[1].units)
-        self._numbers, every = sides[1].numbers, network.softmax.candidates(words)
-        self._outputs = every, network.target_vectors(network.spellers[1].units(every))
-        self._sentences = np.arange(len(sources))
+        self._numbers, self._sentences = sides[1].numbers, np.arange(len(sources))
 
     def read(self, step: Step) -> None:
         if len(step.sentences) < len(self._sentences):
@@ -90,8 +88,6 @@ class LexicalReader(_Recurrence):
 
     def score(self, prefixes: Indices, words: Indices) -> Tensor:
         rows, places = self._tensor(prefixes), self._tensor(words)
-        generated = self._network.softmax(
-            self._prediction.states, prefixes, self._numbers[words], *self._outputs
-        )
+        generated = self._network.generated(self._prediction.states, prefixes, self._numbers[words])
         evidence = Evidence(*(part.index_select(0, places) for part in self._evidence))
         return self._prediction.mixed(rows, generated, evidence)

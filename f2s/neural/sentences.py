@@ -35,6 +35,11 @@ class Sentences:
     def of(cls, rows: Sequence[Sequence[int]]) -> "Sentences":
         return cls.packed(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)))
 
+    @classmethod
+    def numbered(cls, lengths: Sequence[int]) -> "Sentences":
+        """Each token is a word of its own."""
+        return cls.packed(np.arange(RESERVED, RESERVED + sum(lengths), dtype=np.int32), lengths)
+
     def rows(self) -> list[list[int]]:
         return [
             self.tokens[start : start + length].tolist()

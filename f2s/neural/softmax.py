@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from f2s.neural.layers import Linear, linear
@@ -31,42 +32,74 @@ def frequency_classes(counts: Sequence[int], classes: int) -> Indices:
     return np.array(result, np.int64)
 
 
-class FullSoftmax(nn.Module):
-    frequencies: Tensor
+class Sample(NamedTuple):
+    """A batch's words and some at random stand for all (Jean et al. 2015), each weighted by its rarity."""
 
+    words: Indices
+    places: Indices
+    """Of the batch's words, among those."""
+    rarity: NDArray[np.float32]
+    """The log weight of each."""
+
+    @classmethod
+    def of(cls, words: Indices, shares: NDArray[np.float64], size: int, uniform: NDArray[Any]) -> Self:
+        """It draws about `size`. Each known word has its share of the text, and a random number."""
+        chosen = uniform < (chance := min(size / len(shares), 1))
+        chosen[words] = True
+        kept = np.flatnonzero(chosen)
+        missed = (1 - chance) * np.exp(-len(words) * shares[kept])
+        return cls(kept, kept.searchsorted(words), -np.log1p(-missed).astype(np.float32))
+
+
+class FullSoftmax(nn.Module):
     def __init__(self, counts: Sequence[int]) -> None:
         super().__init__()
-        self.register_buffer("frequencies", torch.tensor(counts) / sum(counts), persistent=False)
+        self._shares = np.divide(counts, sum(counts))
         self.bias = nn.Parameter(torch.tensor(counts).log1p().log_softmax(0))
 
     def forward(self, states: Tensor, rows: Tensor, words: Tensor, vectors: Tensor) -> Tensor:
         bias: Tensor = self.bias
         if self.training and not states.is_cuda and len(vectors) > 2 * SAMPLED:
-            kept, words, correction = self._sample(words)
-            logits = linear(states.index_select(0, rows), vectors[kept], bias[kept] + correction)
+            sample = Sample.of(words.numpy(), self._shares, SAMPLED, torch.rand(len(bias)).numpy())
+            kept, words, rarity = map(torch.from_numpy, sample)
+            logits = linear(states.index_select(0, rows), vectors[kept], bias[kept] + rarity)
             rows = torch.arange(len(words))
-            logits[rows, words] -= correction[words].to(logits.dtype)  # It is there for certain.
+            logits[rows, words] -= rarity[words].to(logits.dtype)  # It is there for certain.
         else:
             logits = linear(states, vectors, bias)
         return logits.log_softmax(1)[rows, words].float()
 
-    def _sample(self, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The batch's words and some at random stand for all (Jean et al. 2015), each weighted by its rarity.
 
-        Give their numbers, the places of `words` among them, and their log weights.
-        """
-        share = SAMPLED / len(self.bias)
-        chosen = (torch.rand(len(self.bias)) < share).index_fill_(0, words, True)
-        kept = chosen.nonzero()[:, 0]
-        missed = (1 - share) * torch.exp(-len(words) * self.frequencies[kept])
-        return kept, chosen.cumsum(0)[words] - 1, -torch.log1p(-missed)
+class Normaliser(Protocol):
+    def log_softmax(self, states: Tensor, rows: Indices, words: Indices) -> Tensor:
+        """`rows` must not fall."""
+
+
+class WholeSoftmax(nn.Module):
+    """Over these vectors, for scoring alone."""
+
+    vectors: Tensor
+    bias: Tensor
+
+    def __init__(self, vectors: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("vectors", vectors, persistent=False)
+        self.register_buffer("bias", bias, persistent=False)
+
+    def log_softmax(self, states: Tensor, rows: Indices, words: Indices) -> Tensor:
+        tensor, (used, rows) = partial(torch.as_tensor, device=states.device), np.unique(rows, False, True)
+        parts, size = [], _CACHED if states.is_cpu else len(used)
+        for first in range(0, len(used), size):
+            own = slice(*rows.searchsorted([first, first + size]))
+            logits = linear(
+                states.index_select(0, tensor(used[first : first + size])), self.vectors, self.bias
+            )
+            parts.append(logits.log_softmax(1)[tensor(rows[own] - first), tensor(words[own])].float())
+        return torch.cat(parts)
 
 
 class UnigramSoftmax(nn.Module):
-    """Its bias is each word's frequency. A word beyond its vocabulary gets a share of UNKNOWN.
-
-    In training, a batch's words and some at random stand for all, as in FullSoftmax.
-    """
+    """Its bias is each word's frequency. A word beyond its vocabulary gets a share of UNKNOWN."""
 
     prior: Tensor
 
@@ -74,40 +107,23 @@ class UnigramSoftmax(nn.Module):
         super().__init__()
         counts = np.maximum(vocabulary.counts, 1)
         self._shares, self._unknown = counts / counts.sum(), vocabulary.unknown_cost
-        self._drawn = min(DRAWN / len(counts), 1)
         self.register_buffer("prior", torch.tensor(np.log(self._shares, dtype=np.float32)), persistent=False)
 
-    def known(self, words: Indices) -> Indices:
+    def sample(self, words: Indices) -> Sample:
+        return Sample.of(self._known(words), self._shares, DRAWN, torch.rand(len(self._shares)).numpy())
+
+    def sampled(self, states: Tensor, sample: Sample, vectors: Tensor) -> Tensor:
+        """`states` has a row for each word of the batch, and `vectors` for each of the sample."""
+        words, places, rarity = (torch.as_tensor(part, device=states.device) for part in sample)
+        scores: Tensor = _Sampled.apply(states, vectors.to(states.dtype), self.prior[words], rarity, places)
+        return scores - self._unknown * (words[places] == UNKNOWN)
+
+    def exact(self, states: Tensor, rows: Indices, words: Indices, outputs: Normaliser) -> Tensor:
+        is_unknown = torch.as_tensor((words := self._known(words)) == UNKNOWN, device=states.device)
+        return outputs.log_softmax(states, rows, words) - self._unknown * is_unknown
+
+    def _known(self, words: Indices) -> Indices:
         return np.where(words < len(self._shares), words, UNKNOWN)
-
-    def candidates(self, words: Indices) -> Indices:
-        """Those whose vectors it needs, to score these."""
-        if not self.training:
-            return np.arange(len(self._shares))
-        chosen = torch.rand(len(self._shares)).numpy() < self._drawn
-        chosen[self.known(words)] = True
-        return np.flatnonzero(chosen)
-
-    def forward(
-        self, states: Tensor, rows: Indices, words: Indices, candidates: Indices, vectors: Tensor
-    ) -> Tensor:
-        """`rows` must not fall."""
-        tensor, words = partial(torch.as_tensor, device=states.device), self.known(words)
-        places, vectors = tensor(candidates.searchsorted(words)), vectors.to(states.dtype)
-        if self.training:
-            missed = (1 - self._drawn) * np.exp(-len(words) * self._shares[candidates])
-            rarity, prior = tensor(-np.log1p(-missed, dtype=np.float32)), self.prior[tensor(candidates)]
-            scores: Tensor = _Sampled.apply(
-                states.index_select(0, tensor(rows)), vectors, prior, rarity, places
-            )
-            return scores - self._unknown * tensor(words == UNKNOWN)
-        used, rows = np.unique(rows, return_inverse=True)
-        parts, size = [], _CACHED if states.is_cpu else len(used)
-        for first in range(0, len(used), size):
-            own = slice(*rows.searchsorted([first, first + size]))
-            logits = linear(states.index_select(0, tensor(used[first : first + size])), vectors, self.prior)
-            parts.append(logits.log_softmax(1)[tensor(rows[own] - first), places[own]].float())
-        return torch.cat(parts) - self._unknown * tensor(words == UNKNOWN)
 
 
 class _Sampled(torch.autograd.Function):

@@ -44,6 +44,8 @@ logger = logging.getLogger(__name__)
 
 Input = str | Forest | Segment
 
+_Rankings = Mapping[str, Sequence[Ranking]]
+
 BATCH = 32
 """Lines, and pieces, in a shard. It bounds the memory that forests and n-best lists take."""
 
@@ -157,7 +159,12 @@ class Translator:
             size = max(self.reranker.nbest, nbest + self.reranker.shortlist if nbest > 1 else 1)
             density = self.reranker.density
         found = self.workers.map(partial(self._engine.run, size, density), shards)
-        chosen = (one for shard in found for one in self._choose(shard, nbest))
+        ranking = self.workers.local() if self.reranker else Workers()
+        chosen = (
+            one
+            for shard in ranking.map(partial(self._rank, nbest), found)
+            for one in self._choose(*shard, nbest)
+        )
         for line in behind:
             parts, sizes = [], []
             for passage in line.passages:
@@ -183,13 +190,14 @@ class Translator:
                 line = parse_line(text) if has_markup else Segment([text], typed=text)
         return Line.read(line, self._source, self._memories)
 
-    def _choose(self, shard: Sequence[Found], count: int) -> Iterator[_Chosen]:
-        if self.reranker:
-            sources = [found.piece.tokens for found in shard]
-            decoded, rankings = self.reranker.choose(sources, [found.decoded for found in shard], count)
-            shard = [replace(found, decoded=own) for found, own in zip(shard, decoded, strict=True)]
-        else:
-            rankings = {"decoder": [Ranking.of(one.decoded.nbest, self._engine.weights) for one in shard]}
+    def _rank(self, count: int, shard: Sequence[Found]) -> tuple[Sequence[Found], _Rankings]:
+        if not self.reranker:
+            return shard, {"decoder": [Ranking.of(one.decoded.nbest, self._engine.weights) for one in shard]}
+        sources = [found.piece.tokens for found in shard]
+        decoded, rankings = self.reranker.choose(sources, [found.decoded for found in shard], count)
+        return [replace(found, decoded=own) for found, own in zip(shard, decoded, strict=True)], rankings
+
+    def _choose(self, shard: Sequence[Found], rankings: _Rankings, count: int) -> Iterator[_Chosen]:
         for i, found in enumerate(shard):
             nbest = found.decoded.nbest
             # Rules can drop every word of a piece. Such a hypothesis serves only if there is no other.

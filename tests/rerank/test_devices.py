@@ -66,7 +66,7 @@ def test_a_batch_fits_the_memory_that_is_free(trained, network, monkeypatch, lon
     monkeypatch.setattr(models_module, "scoring_memory", lambda _: free)
     models, free = Models(trained, "cpu"), 200_000_000
     models.device = META
-    batch = sentences(models._nodes("forward", longest) // (longest + 1), longest)
+    batch = sentences(models._nodes(longest) // (longest + 1), longest)
     with torch.no_grad(), Watch() as watch:
         network([speller(["s1"]) for speller in network.spellers], batch, batch, False)
     assert free / 20 < watch.peak < free

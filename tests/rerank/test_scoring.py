@@ -12,8 +12,8 @@ from f2s.neural.layouts import tries
 from f2s.neural.lexical import LexicalModel
 from f2s.neural.readers import LexicalReader, Step
 from f2s.neural.sentences import UNKNOWN, Sentences, Vocabulary, batches
-from f2s.neural.softmax import FactoredSoftmax, FullSoftmax, UnigramSoftmax
-from f2s.rerank import models as models_module
+from f2s.neural.softmax import FactoredSoftmax, FullSoftmax, UnigramSoftmax, WholeSoftmax
+from f2s.rerank import scoring
 from f2s.rerank.manifest import reading
 from f2s.rerank.models import Models
 from f2s.rerank.train import train_models
@@ -67,7 +67,7 @@ def assert_scores_are_those_of_single_sentences(models, role):
 @pytest.mark.parametrize("limit", [7, 10_000])
 def test_trie_scores_equal_sentence_by_sentence_scores(trained, device, role, limit, monkeypatch):
     monkeypatch.setattr(Models, "_nodes", lambda *_: limit)
-    monkeypatch.setattr(models_module, "TABLE", 10 * limit)
+    monkeypatch.setattr(scoring, "TABLE", 10 * limit)
     assert_scores_are_those_of_single_sentences(Models(trained, device, dtype=torch.float32), role)
 
 
@@ -75,13 +75,25 @@ def test_the_elman_cell_scores_tries_too(toy, device, tmp_path):
     settings = toy.settings.model_copy(update={"cell": "elman", "models": ("lm",), "updates": 30})
     train_models(*toy.corpus(), tmp_path / "m", tmp_path / "w", settings)
     assert_scores_are_those_of_single_sentences(Models(tmp_path / "m", device, dtype=torch.float32), "lm")
+    assert_nearly_exact(tmp_path / "m", device, "lm")
+
+
+def assert_nearly_exact(folder, device, role):
+    exact = Models(folder, "cpu", dtype=torch.float32).score(role, *random_lists())
+    fast = Models(folder, device).score(role, *random_lists())
+    assert np.concatenate(fast) == pytest.approx(np.concatenate(exact), rel=0.02, abs=0.05)
 
 
 @pytest.mark.parametrize("role", ROLES)
 def test_any_device_and_precision_gives_nearly_the_same_scores(trained, device, role):
-    exact = Models(trained, "cpu", dtype=torch.float32).score(role, *random_lists())
-    fast = Models(trained, device).score(role, *random_lists())
-    assert np.concatenate(fast) == pytest.approx(np.concatenate(exact), rel=0.02, abs=0.05)
+    assert_nearly_exact(trained, device, role)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_scores_do_not_depend_on_the_thread_count(trained, role):
+    sources, lists = (5 * part for part in random_lists())
+    one, three = (Models(trained, "cpu", threads).score(role, sources, lists) for threads in (1, 3))
+    assert np.array_equal(np.concatenate(one), np.concatenate(three))
 
 
 def test_a_trie_has_one_node_for_each_prefix_and_keeps_its_size():
@@ -161,7 +173,7 @@ def test_the_sampled_softmax_is_close_to_the_full_one():
     torch.manual_seed(0)
     counts = [100_000 // rank for rank in range(1, 4001)]
     softmax, vectors, states = FullSoftmax(counts), torch.randn(4000, 16) / 4, torch.randn(300, 16)
-    words, rows = torch.multinomial(softmax.frequencies, 300, replacement=True), torch.arange(300)
+    words, rows = torch.multinomial(softmax.bias.exp(), 300, replacement=True), torch.arange(300)
     sampled = torch.stack([softmax(states, rows, words, vectors) for _ in range(10)])
     full = softmax.eval()(states, rows, words, vectors)
     assert not torch.equal(sampled[0], full)
@@ -178,13 +190,11 @@ def test_the_unigram_softmax_samples_well_and_has_the_gradient_of_its_values():
         torch.arange(300),
     )
     words = torch.multinomial(softmax.prior.exp(), 300, replacement=True).numpy()
-    results = []
-    for mode in softmax.train, softmax.eval:
-        some = mode().candidates(words)
-        scores = softmax(states, rows.numpy(), words, some, vectors[some])
-        results.append((len(some), scores.mean().item(), *torch.autograd.grad(scores.sum(), states)))
-    (few, sampled, slopes), (every, exact, exact_slopes) = results
-    assert few < every / 5 and sampled == pytest.approx(exact, abs=0.05)
+    sample = softmax.sample(words)
+    sampled = softmax.sampled(states, sample, vectors[sample.words])
+    exact = softmax.exact(states, rows.numpy(), words, WholeSoftmax(vectors, softmax.prior))
+    slopes, exact_slopes = (torch.autograd.grad(scores.sum(), states)[0] for scores in (sampled, exact))
+    assert len(sample.words) < 800 and sampled.mean().item() == pytest.approx(exact.mean().item(), abs=0.05)
     assert (slopes - exact_slopes).norm() < 0.15 * exact_slopes.norm()
 
 

@@ -1,5 +1,7 @@
 """Networks that search the decoder's hypergraph."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from f2s.decode.marks import Mark
 from f2s.decode.settings import SearchSettings
 from f2s.lm.estimate import train_lm
 from f2s.rerank.manifest import Tuned
+from f2s.rerank.memo import Memo
 from f2s.rerank.models import Models
 from f2s.rerank.reranker import Reranker
 from f2s.syntax.forests import Forest
@@ -56,9 +59,22 @@ def test_search_finds_what_rescoring_every_translation_would(trained, decoder, w
     assert rankings["all"][0].ranks[0] >= 2 and np.all(rankings["lm"][0].ranks < 2)
 
 
+def test_search_notes_each_networks_own_score(trained, decoder):
+    reranker, memo = reranker_of(trained, lm=2, forward=0.3), Memo()
+    lists = [one.nbest for one in reranker.search(SOURCES, decoded(decoder, 1), memo)]
+    for scorer in reranker.scorers:
+        expected = np.concatenate(scorer.score(SOURCES[2:], lists[2:]))
+        nothing = SimpleNamespace(
+            name=scorer.name, score=lambda _, lists: [np.zeros(len(one)) for one in lists]
+        )
+        assert np.concatenate(memo.score(nothing, SOURCES[2:], lists[2:])) == pytest.approx(
+            expected, abs=1e-4
+        )
+
+
 def test_search_keeps_a_marked_word(trained, decoder):
     found = reranker_of(trained, forward=0.03).search(
-        SOURCES, decoded(decoder, 1, [{2: Mark([["TERM"]])}, {}, {}, {}])
+        SOURCES, decoded(decoder, 1, [{2: Mark([["TERM"]])}, {}, {}, {}]), Memo()
     )
     assert len(nbest := found[0].nbest) > 1 and {nbest.hypothesis(at)[2] for at in range(len(nbest))} == {
         "TERM"
