@@ -15,11 +15,11 @@ from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.folders import Folder
 from f2s.neural.device import choose_device, fast_dtype, running_on, scoring_memory
-from f2s.neural.eight_bits import has_eight_bits, quantise
 from f2s.neural.lexical import LexicalModel
 from f2s.neural.lexicon import Lexicon
 from f2s.neural.networks import LanguageModel, Network, TranslationModel
 from f2s.neural.settings import DeviceName
+from f2s.rerank.eight_bits import has_eight_bits, quantise
 from f2s.rerank.manifest import Manifest, read_json, reading
 from f2s.rerank.pretrained import Pretrained
 from f2s.rerank.roles import Roles

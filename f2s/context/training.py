@@ -142,7 +142,9 @@ class Learner:
 
         That keeps the sum near 1, so the decoder need not work it out (Devlin et al. 2014).
         """
-        sample = Sample.of(words, self._shares, _SAMPLED, self._random.random(len(self._shares)))
+        sample = Sample.of(
+            words.astype(np.int64), self._shares, _SAMPLED, self._random.random(len(self._shares))
+        )
         kept, rarity = sample.words, torch.from_numpy(sample.rarity)
         right = torch.arange(len(words)), torch.from_numpy(sample.places)
         vectors = self._output.forward(kept).to(self._dtype)

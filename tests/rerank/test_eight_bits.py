@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from f2s._native.neural import EightBitMatrix, best_level
+from f2s._native.products import EightBitMatrix, best_level
 
 pytestmark = pytest.mark.skipif(not best_level(), reason="this processor has no 8-bit products")
 LEVELS = range(1, best_level() + 1)

@@ -1,4 +1,4 @@
-#include "f2s/neural/matrix.hpp"
+#include "rerank/matrix.hpp"
 
 #include <algorithm>
 #include <cmath>

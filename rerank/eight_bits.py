@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from f2s._native.neural import EightBitMatrix, best_level
+from f2s._native.products import EightBitMatrix, best_level
 from f2s.neural.layers import Linear, Lstm, State
 from f2s.neural.lexical import LexicalModel
 from f2s.neural.networks import LanguageModel

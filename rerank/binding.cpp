@@ -1,6 +1,6 @@
 #include "f2s/native/binding.hpp"
 
-#include "f2s/neural/matrix.hpp"
+#include "rerank/matrix.hpp"
 
 namespace f2s {
 namespace {
@@ -16,7 +16,7 @@ Span<float> rows_for(const EightBitMatrix& matrix, const Array<float>& states) {
   return span(states);
 }
 
-const Submodule submodule("neural", [](py::module_& module) {
+const Submodule submodule("products", [](py::module_& module) {
   module.def("best_level", &EightBitMatrix::best_level);
   py::class_<EightBitMatrix>(module, "EightBitMatrix")
       .def(py::init([](const Array<float>& weights, const Array<float>& bias, int level) {
