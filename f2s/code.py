@@ -29,7 +29,7 @@ _LIBRARIES = {
     "tune": ("sacrebleu",),
 }
 """Those whose data or formulas decide a package's results."""
-_PRESENTATION = {"charts", "comparison", "demo", "report", "status", "template"}
+_PRESENTATION = {"charts", "comparison", "demo", "report", "status", "sweeps", "template"}
 """The modules of `experiment` that no stage runs."""
 
 

@@ -122,3 +122,11 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
     for path in (*inputs, Path("/dev/stdin")):
         if path is not None and output.is_file() and path.exists() and output.samefile(path):
             raise UserError(f"{output} is also an input: name another file for the output")
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """A hard link saves gigabytes, but not every file system has them."""
+    try:
+        os.link(os.path.realpath(source), target)
+    except OSError:
+        shutil.copyfile(source, target)

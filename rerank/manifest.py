@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt
 from safetensors import SafetensorError
 
+from f2s.decode.nbest import Weights
 from f2s.errors import UserError, located
 from f2s.folders import check_format
 from f2s.neural.sentences import Vocabulary
@@ -42,6 +43,17 @@ class Tuned(BaseModel):
     def scorers(self) -> set[str]:
         names = {name for stage in self.stages.values() for name in stage if not name.startswith(OWN)}
         return names - {"decoder", "length"}
+
+    def in_all(self, decoder: Weights) -> dict[str, float]:
+        """The final weights of a translation's features and `length`, on the scale of the decoder's."""
+        last = [*self.stages.values()][-1] if self.stages else {"decoder": 1.0}
+        own = {name: value / last["decoder"] for name, value in last.items() if name != "decoder"}
+        weights = {name: value + own.get(OWN + name, 0) for name, value in decoder.items()}
+        return (
+            weights
+            | {f"neural_{name}": own[name] for name in self.scorers}
+            | {"length": own.get("length", 0)}
+        )
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from f2s.rerank.settings import PRETRAINED, WEIGHTS, Role
 from f2s.rerank.tuning import USUAL, DevSet
 from f2s.text.lines import check_parallel, write_lines
 from f2s.tune.finish import Finish
+from f2s.tune.judge import Judge, Originals
 from f2s.tune.metrics import References
 
 HYPOTHESES = 20_000
@@ -80,6 +81,7 @@ class Reranker:
         metric: str = "bleu",
         finish: Finish | None = None,
         searched: Callable[[Memo], Sequence[NBestList]] | None = None,
+        originals: Originals | None = None,
     ) -> tuple[float, float]:
         """Choose weights on a development set, and give its score before and after. Nothing is random.
 
@@ -92,11 +94,13 @@ class Reranker:
         check_weights(decoder_weights, names, "the decoder's weights")
         networks = [scorer.name for scorer in self.scorers if scorer.name in self.models.networks]
         usual = dict.fromkeys(networks, USUAL * abs(decoder_weights.get("lm", 0)))
+        originals = originals or Originals.of_tokens(sources, references)
+        judge = Judge(metric, references, finish, originals, self.models.threads)
         memo, early = Memo() if searched and self.density else None, self._early_rounds()
 
         def fit(rounds: Sequence[str]) -> tuple[DevSet, dict[str, list[Candidates]]]:
             candidates = [Candidates.of(nbest, decoder_weights) for nbest in lists]
-            dev, weights = DevSet(candidates, references, metric, finish, usual), {"decoder": 1.0}
+            dev, weights = DevSet(candidates, references, judge, usual), {"decoder": 1.0}
             scored, stages = {}, {}
             for stage in rounds:
                 candidates = scored[stage] = self._advance(stage, sources, candidates, weights, memo)

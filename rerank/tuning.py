@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from f2s.decode.nbest import Weights
 from f2s.rerank.candidates import OWN, Candidates
-from f2s.tune.finish import Finish
-from f2s.tune.metrics import Bleu, Floats, Metric, References, parse_metric
+from f2s.tune.judge import Judge
+from f2s.tune.metrics import Bleu, Floats, Metric, References
 from f2s.tune.risk import Expectation
 
 PENALTY = 2.0
@@ -28,21 +28,14 @@ class DevSet:
         self,
         lists: Sequence[Candidates],
         references: Sequence[References],
-        metric: str,
-        finish: Finish | None,
+        judge: Judge,
         usual: Weights,
     ) -> None:
         """The methods take what is left of these lists. `usual` has a weight for each network, or 0."""
-        self._usual = usual
-        self._metric = parse_metric(metric, characters=bool(finish))
+        self._usual, self._metric = usual, judge.metric
         firsts = [one.best({"decoder": 1}, 1).nbest.hypothesis(0) for one in lists]
         self._words = Bleu().corpus_statistics(firsts, references)[:, -1].sum()
-        self._statistics = [
-            self._metric.statistics(finish(one.nbest), finish.references(theirs))
-            if finish
-            else self._metric.statistics(one.nbest, theirs)
-            for one, theirs in zip(lists, references, strict=True)
-        ]
+        _, self._statistics = judge([one.nbest for one in lists])
         self._own = sorted({name for one in lists for name in one.nbest.names if name.startswith(OWN)})
         self._first_words = sum(map(len, firsts))
         self.before = self.score(lists, {"decoder": 1})
@@ -50,7 +43,7 @@ class DevSet:
     def score(self, lists: Sequence[Candidates], weights: Weights) -> float:
         chosen = (one.ranks[one.nbest.scores(weights).argmax()] for one in lists)
         totals = np.sum([own[rank] for own, rank in zip(self._statistics, chosen, strict=True)], axis=0)
-        return float(self._metric.score(totals))
+        return float(self._metric.score(totals)) / self._metric.scale
 
     def fit(
         self, lists: Sequence[Candidates], without: Collection[str] = (), jointly: bool = False

@@ -1,4 +1,8 @@
+import html
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,3 +37,28 @@ def f2s():
         return result
 
     return run
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Opens a page in Chromium with a script added, and gives the JSON that this leaves in the body."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+
+    def browse(page, script):
+        (probed := tmp_path / "probed.html").write_text(
+            page.read_text().replace("</body>", script + "</body>")
+        )
+        offline = (
+            f"--disable-{one}" for one in ("background-networking", "component-update", "sync", "quic")
+        )
+        flags = ["--headless", "--disable-gpu", "--no-first-run", f"--user-data-dir={tmp_path}/c", *offline]
+        flags += ["--no-sandbox"] * (os.geteuid() == 0)
+        command = ["chromium", *flags, "--virtual-time-budget=5000", "--dump-dom", probed.as_uri()]
+        plain = os.environ | {"LD_PRELOAD": ""}  # The browser hangs under the sanitisers.
+        text = subprocess.run(
+            command, capture_output=True, text=True, check=True, timeout=120, env=plain
+        ).stdout
+        return json.loads(html.unescape(re.search(r"<body>(\{.*\})", text)[1]))
+
+    return browse

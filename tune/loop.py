@@ -9,10 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from f2s.decode.nbest import NBestList, Weights
 from f2s.tune.finish import Finish
+from f2s.tune.judge import Judge, Originals
 from f2s.tune.mert import Optimum, normalise, optimise
-from f2s.tune.metrics import References, length_ratio, parse_metric
+from f2s.tune.metrics import References, length_ratio
 from f2s.tune.pool import Pool
 from f2s.tune.settings import TuneSettings
+from f2s.tune.terms import title_of
 
 logger = logging.getLogger(__name__)
 
@@ -46,13 +48,13 @@ def tune(
     threads: int = 1,
     finish: Finish | None = None,
     quickly: Decode | None = None,
+    originals: Originals | None = None,
 ) -> TuneResult:
     """`decode` returns a list of up to `settings.nbest` hypotheses for each sentence, best first.
 
-    `quickly` is a narrower search, for all but the last iterations. With `finish`, the metric sees finished
-    text, and length is counted in characters.
+    `quickly` is a narrower search, for all but the last iterations. `finish` and `originals` are for `Judge`.
     """
-    tuner = _Tuner(references, initial, settings, threads, finish)
+    tuner = _Tuner(Judge(settings.metric, references, finish, originals, threads), initial, settings, threads)
     weights, early = tuner.start(), max(settings.iterations - _LAST, 0) if quickly else 0
     if quickly and early:
         best = tuner.run(quickly, weights, early)
@@ -61,20 +63,12 @@ def tune(
 
 
 class _Tuner:
-    def __init__(
-        self,
-        references: Sequence[References],
-        initial: Weights,
-        settings: TuneSettings,
-        threads: int,
-        finish: Finish | None,
-    ) -> None:
-        self._settings, self._threads, self._finish = settings, threads, finish
+    def __init__(self, judge: Judge, initial: Weights, settings: TuneSettings, threads: int) -> None:
+        self._settings, self._threads, self._judge = settings, threads, judge
         self._initial = normalise(
             {name: value * (name not in settings.leave_out) for name, value in initial.items()}
         )
-        references = list(map(finish.references, references)) if finish else references
-        self._pool = Pool(references, parse_metric(settings.metric, characters=bool(finish)))
+        self._pool = Pool(judge.references, judge.metric)
         self.history: list[Iteration] = []
 
     def start(self) -> dict[str, float]:
@@ -93,7 +87,7 @@ class _Tuner:
                 break
             weights = found
         own = self.history[first:]
-        if self._settings.optimiser == "risk" and own[-1].score > own[0].score - 1:
+        if self._settings.optimiser == "risk" and own[-1].score > own[0].score - 1 / self._pool.metric.scale:
             return own[-1]
         return max(own, key=lambda iteration: iteration.score)
 
@@ -124,18 +118,25 @@ class _Tuner:
     def _decode(self, decode: Decode, weights: dict[str, float]) -> bool:
         """Whether it found anything new."""
         pool, lists = self._pool, decode(weights)
-        lists = list(map(self._finish, lists)) if self._finish else lists
-        added = pool.add([nbest.without(self._settings.leave_out) for nbest in lists])
+        nothing = NBestList.of([[]], (), [()])
+        sizes = list(map(len, lists))
+        lists, tables = self._judge([nbest if len(nbest) else nothing for nbest in lists])
+        added = pool.add(
+            [
+                nbest.first(size).without(self._settings.leave_out)
+                for nbest, size in zip(lists, sizes, strict=True)
+            ],
+            [table[:size] for table, size in zip(tables, sizes, strict=True)],
+        )
         pool.check()
-        output = [nbest.hypothesis(0) if len(nbest) else [] for nbest in lists]
-        self._totals = pool.metric.corpus_statistics(output, pool.references).sum(axis=0)
-        score, ratio = (
-            float(pool.metric.score(self._totals)),
-            length_ratio(output, pool.references, bool(self._finish)),
+        self._totals = np.sum([table[0] for table in tables], axis=0)
+        score = float(pool.metric.score(self._totals)) / pool.metric.scale
+        ratio = length_ratio(
+            [nbest.hypothesis(0) for nbest in lists], pool.references, self._judge.in_characters
         )
         self.history.append(Iteration(weights, score, ratio, len(pool)))
         logger.info(
-            "Tuning, iteration %d: %s %.2f, length ratio %.3f, %d hypotheses",
-            *(len(self.history), self._settings.metric, score, ratio, len(pool)),
+            "Tuning, iteration %d: %s %#.4g, length ratio %.3f, %d hypotheses",
+            *(len(self.history), title_of(self._settings.metric), score, ratio, len(pool)),
         )
         return bool(added)

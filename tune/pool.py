@@ -12,6 +12,13 @@ MAX_FEATURE = 1e30
 """Beyond this, products of feature values could overflow."""
 
 
+def check_lists(lists: Sequence[NBestList], references: Sequence[References]) -> None:
+    if len(lists) != len(references):
+        raise UserError(
+            f"there are {len(lists):,} n-best lists but references for {len(references):,} sentences"
+        )
+
+
 class Pool:
     """Each sentence's hypotheses, as features and statistics. Those alike in both are kept once."""
 
@@ -25,12 +32,10 @@ class Pool:
     def __len__(self) -> int:
         return sum(map(len, self._rows))
 
-    def add(self, lists: Sequence[NBestList]) -> int:
-        """Merge in a list for each sentence, and return how many hypotheses were new."""
-        if len(lists) != len(self.references):
-            raise UserError(
-                f"there are {len(lists):,} n-best lists but references for {len(self.references):,} sentences"
-            )
+    def add(self, lists: Sequence[NBestList], tables: Sequence[Floats] | None = None) -> int:
+        """Merge in a list for each sentence, and return how many were new. `tables` are their statistics."""
+        check_lists(lists, self.references)
+        tables = tables or self.metric.tables(lists, self.references)
         before, size = len(self), self.metric.size
         self.names = list(dict.fromkeys([*self.names, *(name for nbest in lists for name in nbest.names)]))
         column = {name: size + index for index, name in enumerate(self.names)}
@@ -41,7 +46,7 @@ class Pool:
                 )
             rows = np.zeros((len(old) + len(nbest), size + len(self.names)))
             rows[: len(old), : old.shape[1]] = old
-            rows[len(old) :, :size] = self.metric.statistics(nbest, self.references[sentence])
+            rows[len(old) :, :size] = tables[sentence]
             rows[len(old) :, [column[name] for name in nbest.names]] = nbest.features
             # Single precision hides the order in which a decoder happened to add up a feature.
             keys = (rows.astype(np.float32) + 0).view(f"V{4 * rows.shape[1]}").ravel()

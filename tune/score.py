@@ -1,79 +1,173 @@
-"""Score a file's worth of translations."""
+"""Score a file's worth of translations, or several for one source."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
 from sacrebleu import __version__ as sacrebleu_version
-from sacrebleu.metrics.bleu import BLEU
 
+from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
-from f2s.languages import check_language, language
-from f2s.text.lines import check_parallel, split_tokens
-from f2s.tune.metrics import Bleu, ChrfPlusPlus, Ribes, length_ratio
+from f2s.languages import language
+from f2s.text.lines import check_parallel
+from f2s.tune.metrics import Floats, Metric, Neural, Text, checked_terms, metric_of
+from f2s.tune.terms import Term, anchored
+from f2s.tune.tokens import Scoring
 
 MAX_TOKENS = 50_000
 """In a line. RIBES takes time for the square of it."""
+DEFAULT = "bleu", "ribes", "length_ratio", "chrf++"
+
+Lines = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Measure:
+    metric: Metric
+    statistics: Floats
+    """[output, line, statistic]"""
+
+    @property
+    def values(self) -> Floats:
+        return self.metric.value(self.statistics.sum(axis=1))
+
+    @property
+    def sentences(self) -> Floats:
+        return self.metric.sentences(self.statistics)
+
+    @property
+    def digits(self) -> int:
+        """After the point. A metric in unknown units gets four that are significant."""
+        size = abs(self.values).max() or 1
+        return self.metric.digits or int(np.clip(3 - np.floor(np.log10(size)), 0, 12))
+
+
+class Outputs:
+    """Translations of one test set, line for line with its references."""
+
+    def __init__(
+        self,
+        outputs: Sequence[Lines],
+        references: Sequence[Lines],
+        scoring: Scoring,
+        sources: Lines | None = None,
+        threads: int = 1,
+    ) -> None:
+        if not (outputs and references and any(map(len, (*outputs, *references)))):
+            raise UserError("there is nothing to score: expected at least one translation and its reference")
+        check_parallel(
+            *(("the output", len(lines)) for lines in outputs),
+            *(("a reference", len(lines)) for lines in references),
+            *([("the source", len(sources))] if sources is not None else []),
+        )
+        self.outputs, self.references, self.sources = outputs, references, sources
+        self.scoring, self._threads = scoring, threads
+        tokens, self.tokeniser = scoring.tokenise([*outputs, *references])
+        self.tokens, self.reference_tokens = tokens[: len(outputs)], tokens[len(outputs) :]
+        for number, lines in enumerate(zip(*tokens, strict=True), 1):
+            if max(map(len, lines)) > MAX_TOKENS:
+                raise UserError(f"line {number} has more tokens than the limit of {MAX_TOKENS:,} for scoring")
+
+    def signature(self, measures: Mapping[str, Measure]) -> str:
+        """How the scores were computed, in sacreBLEU's notation."""
+        models = "".join(f"|bertscore:{one.metric.model}" for one in measures.values() if one.metric.model)
+        case, size = "lc" if self.scoring.lowercase else "mixed", len(self.references)
+        return (
+            f"nrefs:{size}|case:{case}|eff:no|tok:{self.tokeniser}|smooth:exp|version:{sacrebleu_version}"
+            + models
+        )
+
+    def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
+        """By name. Each term of a sum counts as one. A function goes by its own, unless that is taken."""
+        terms = dict.fromkeys(
+            term._replace(weight=1) for text in metrics for term in checked_terms(anchored(text, Path()))
+        )
+        names = [term.name for term in terms]
+        found = {
+            term.name if term.place and names.count(term.name) == 1 else str(term): self._metric(term)
+            for term in terms
+        }
+        for (name, metric), term in zip(found.items(), terms, strict=True):
+            metric.title = name if term.place else metric.title or name
+        return {name: Measure(metric, self._statistics(metric)) for name, metric in found.items()}
+
+    def _metric(self, term: Term) -> Metric:
+        lang = self.scoring.lang
+        return metric_of(term, bool(lang) and language(lang).is_learned, Neural(lang, self._threads))
+
+    def _statistics(self, metric: Metric) -> Floats:
+        lists, references = self._as_typed if metric.is_of_characters else self._tokenised
+        sources = self.sources or [""] * len(lists)
+        texts = map(Text, sources, zip(*self.references, strict=True), zip(*self.outputs, strict=True))
+        return np.stack(metric.tables(lists, references, list(texts)), axis=1)
+
+    @cached_property
+    def _tokenised(self) -> "_ByLine":
+        return _by_line(self.tokens, self.reference_tokens)
+
+    @cached_property
+    def _as_typed(self) -> "_ByLine":
+        case = str.lower if self.scoring.lowercase else str
+        outputs, references = (
+            [[case(line).split() for line in text] for text in texts]
+            for texts in (self.outputs, self.references)
+        )
+        return _by_line(outputs, references)
+
+
+_ByLine = tuple[list[NBestList], list[tuple[list[str], ...]]]
+
+
+def _by_line(outputs: Sequence[Sequence[list[str]]], references: Sequence[Sequence[list[str]]]) -> _ByLine:
+    """A line's translations make one list, so that its references are indexed once."""
+    nothing = [()] * len(outputs)
+    return [NBestList.of(own, (), nothing) for own in zip(*outputs, strict=True)], list(
+        zip(*references, strict=True)
+    )
+
+
+def with_length(metrics: Sequence[str]) -> list[str]:
+    """Each term, and just one length ratio, since a score means little without it."""
+    names = [str(term) for text in metrics for term in checked_terms(text)]
+    lengths = "length", "length_ratio"
+    first = next((name for name in names if name in lengths), "length_ratio")
+    return list(dict.fromkeys(first if name in lengths else name for name in [*names, first]))
+
+
+def summary(scores: Iterable[tuple[str, float, int]]) -> str:
+    """Each has a title, and its digits."""
+    return "  ".join(
+        f"{title.replace('Length ratio', 'length ratio')} {value:5.{digits}f}"
+        for title, value, digits in scores
+    )
 
 
 @dataclass(frozen=True)
 class Scores:
     bleu: float
     ribes: float
-    chrf_plus_plus: float
     length_ratio: float
     """In words for English, Japanese and Chinese, and otherwise in characters."""
+    chrf_plus_plus: float
     signature: str
-    """How the scores were computed, in sacreBLEU's notation."""
 
     def __str__(self) -> str:
-        return (
-            f"BLEU {self.bleu:5.2f}  RIBES {self.ribes:5.2f}  length ratio {self.length_ratio:.3f}"
-            f"  chrF++ {self.chrf_plus_plus:5.2f}"
-        )
+        titles, values = ("BLEU", "RIBES", "Length ratio", "chrF++"), vars(self).values()
+        return summary(zip(titles, values, (2, 2, 3, 2), strict=False))
+
+    def as_json(self) -> dict[str, float | str]:
+        return dict(zip((*DEFAULT, "signature"), vars(self).values(), strict=True))
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        return cls(*(values[name] for name in (*DEFAULT, "signature")))
 
 
-def score_corpus(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]], lang: str, tokenized: bool
-) -> Scores:
+def score_corpus(hypotheses: Lines, references: Sequence[Lines], lang: str, tokenized: bool) -> Scores:
     """Cased scores. `references` holds one sequence of lines for each reference translation."""
-    if not hypotheses or not references:
-        raise UserError("there is nothing to score: expected at least one translation and its reference")
-    check_parallel(("the output", len(hypotheses)), *(("a reference", len(lines)) for lines in references))
-    (output, *others), tokeniser = tokenise_alike([hypotheses, *references], lang, tokenized)
-    for number, lines in enumerate(zip(output, *others, strict=True), 1):
-        if max(map(len, lines)) > MAX_TOKENS:
-            raise UserError(f"line {number} has more tokens than the limit of {MAX_TOKENS:,} for scoring")
-    by_sentence = list(zip(*others, strict=True))
-    bleu, ribes, chrf = Bleu(), Ribes(), ChrfPlusPlus()
-    as_typed = [list(map(str.split, lines)) for lines in zip(*references, strict=True)]
-    return Scores(
-        bleu=float(bleu.score(bleu.corpus_statistics(output, by_sentence).sum(axis=0))),
-        ribes=float(ribes.score(ribes.corpus_statistics(output, by_sentence).sum(axis=0))),
-        chrf_plus_plus=float(
-            chrf.score(chrf.corpus_statistics(list(map(str.split, hypotheses)), as_typed).sum(axis=0))
-        ),
-        length_ratio=length_ratio(output, by_sentence, language(lang).is_learned),
-        signature=signature(len(others), tokeniser),
-    )
-
-
-def signature(references: int, tokeniser: str) -> str:
-    return f"nrefs:{references}|case:mixed|eff:no|tok:{tokeniser}|smooth:exp|version:{sacrebleu_version}"
-
-
-def tokenise_alike(
-    texts: Sequence[Sequence[str]], lang: str, tokenized: bool
-) -> tuple[list[list[list[str]]], str]:
-    """The tokens of each line of each text, and the tokeniser's name for the signature."""
-    if tokenized:
-        return [[split_tokens(line) for line in text] for text in texts], "none"
-    own = language(check_language(lang))
-    tokeniser, (texts, note) = (
-        BLEU(tokenize=own.scoring_tokeniser(texts[-1])).tokenizer,
-        own.for_scoring(texts),
-    )
-    name = tokeniser.signature() + note
-    try:
-        return [[tokeniser(line.rstrip()).split() for line in text] for text in texts], name
-    except AttributeError:  # sacreBLEU does not check whether MeCab gave up.
-        raise UserError("a line is too long for MeCab to split: give one sentence a line") from None
+    outputs = Outputs([hypotheses], references, Scoring(lang, tokenized))
+    bleu, ribes, length, chrf = (float(one.values[0]) for one in outputs.measures(DEFAULT).values())
+    return Scores(bleu, ribes, length, chrf, outputs.signature({}))

@@ -1,19 +1,21 @@
 """Settings of weight tuning."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from f2s.decode.settings import MAX_NBEST
 from f2s.settings import AT_COMMAS, WithPresets
+from f2s.tune.terms import anchored
 
 Optimiser = Literal["mert", "pro", "mira", "risk"]
 
 
 class TuneSettings(WithPresets):
     metric: str = "bleu"
-    """What to maximise: bleu, ribes, chrf, chrf++, ter, length, or a sum such as 0.5*bleu+0.5*ribes."""
+    """What to maximise: bleu, ribes, chrf, chrf++, ter, length, bertscore, FILE.py:NAME, or a sum."""
     optimiser: Optimiser = "risk"
     """risk, which maximises the expected score, or mert, pro or mira."""
     sentences: int | None = Field(default=None, ge=1)
@@ -46,7 +48,7 @@ class TuneSettings(WithPresets):
     @field_validator("metric")
     @classmethod
     def _is_known(cls, metric: str) -> str:
-        from f2s.tune.metrics import parse_metric  # Here, so that reading settings does not load numpy.
+        from f2s.tune.metrics import checked_terms  # Here, so that reading settings does not load numpy.
 
-        parse_metric(metric)
-        return metric
+        checked_terms(metric)
+        return anchored(metric, Path())

@@ -1,7 +1,7 @@
 """Which differences between systems are real, given the luck of both the test set and the tuning seed.
 
 One tuning run is a poor sample of a system (Clark et al. 2011). So a system's score is its mean over seeds,
-and the paired bootstrap (Koehn 2004) draws seeds as well as sentences.
+and each draw of the paired bootstrap (Koehn 2004) adds the doubt about that mean.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,8 @@ import numpy as np
 from f2s.tune.metrics import Floats
 
 SAMPLES = 2000
-_AT_ONCE = 100
+_CELLS = 1 << 20
+"""Sentences times draws that are held at once."""
 
 
 @dataclass(frozen=True)
@@ -41,36 +42,41 @@ def estimate(
     The first system is the baseline.
     """
     random = np.random.default_rng(seed)
-    tables = [np.array(runs) for runs in systems.values()]
-    sentences = tables[0].shape[1]
-    parts: list[list[Floats]] = [[] for _ in tables]
-    for start in range(0, samples, _AT_ONCE):
-        counts = random.multinomial(
-            sentences, np.full(sentences, 1 / sentences), min(_AT_ONCE, samples - start)
-        )
-        for table, own in zip(tables, parts, strict=True):
-            scores = score(counts.astype(float) @ table)  # [run, sample]
-            # Drawing n - 1 of n seeds gives their mean the right variance. Drawing n would give too little.
-            drawn = random.integers(len(table), size=(max(len(table) - 1, 1), len(counts)))
-            own.append(np.take_along_axis(scores, drawn, axis=0).mean(axis=0))
-
-    estimates, baseline = {}, np.concatenate(parts[0])
-    for name, table, own in zip(systems, tables, parts, strict=True):
-        runs, means = score(table.sum(axis=1)), np.concatenate(own)
-        alone = (
-            float(runs.mean()),
-            runs.tolist(),
-            float(runs.std(ddof=1)) if len(runs) > 1 else None,
-            _middle(means),
-        )
-        if own is parts[0]:
-            estimates[name], first = Estimate(*alone), alone[0]
+    tables = np.stack([table for runs in systems.values() for table in runs], axis=1)
+    ends = np.cumsum(list(map(len, systems.values())))[:-1]
+    parts = (
+        np.split(scores, ends, axis=-1)
+        for scores in (score(tables.sum(axis=0)), _resampled(tables, score, samples, random))
+    )
+    estimates: dict[str, Estimate] = {}
+    for name, runs, drawn in zip(systems, *parts, strict=True):
+        mean, means, spread = float(runs.mean()), drawn.mean(axis=1), None
+        if len(runs) > 1:
+            # A few runs say little of their spread. Student's t allows for that, as drawing them would not.
+            spread = float(runs.std(ddof=1))
+            means += spread / len(runs) ** 0.5 * random.standard_t(len(runs) - 1, samples)
+        alone = mean, runs.tolist(), spread, _middle(means)
+        if not estimates:
+            estimates[name], first, baseline = Estimate(*alone), mean, means
             continue
-        differences = np.round(means - baseline, 9)
+        differences = np.round(means - baseline, 12)
         tail = min(np.count_nonzero(differences <= 0), np.count_nonzero(differences >= 0))
         p = min(2 * (int(tail) + 1) / (samples + 1), 1)
-        estimates[name] = Estimate(*alone, alone[0] - first, _middle(differences), p)
+        estimates[name] = Estimate(*alone, mean - first, _middle(differences), p)
     return estimates
+
+
+def _resampled(
+    tables: Floats, score: Callable[[Floats], Floats], samples: int, random: np.random.Generator
+) -> Floats:
+    """From [sentence, run, statistic] to [draw, run]."""
+    size, parts = len(tables), []
+    for start in range(0, samples, step := max(_CELLS // size, 1)):
+        draws = min(step, samples - start)
+        cells = random.integers(size, size=(draws, size)) + size * np.arange(draws)[:, None]
+        counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+        parts.append(score(np.tensordot(counts.astype(float), tables, 1)))
+    return np.concatenate(parts)
 
 
 def _middle(values: Floats) -> tuple[float, float]:

@@ -27,7 +27,7 @@ _GRACE = 1.0
 
 JOBS = {
     "Whole systems": "train translate update demo config status assemble",
-    "Scoring and comparing": "score compare",
+    "Scoring and comparing": "score compare sheet ratings",
     "Text": "tokenize detokenize train-truecaser train-orthography clean",
     "Unknown words": "preprocess postprocess train-unknown",
     "Parsing and alignment": "parse train-parser align align-supervised train-aligner score-links",

@@ -1,5 +1,8 @@
 """f2s compare"""
 
+import hashlib
+import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,13 +19,14 @@ from f2s.cli.options import (
     Threads,
     Tokenized,
 )
+from f2s.cli.score import METRICS, Lowercase, ScoreFiles, Sentences, Source, Tokeniser, named
 from f2s.errors import UserError
 from f2s.files import check_output
-from f2s.languages import check_script
-from f2s.text.lines import write_lines
+from f2s.text.lines import read_lines, read_parallel, write_lines
 from f2s.workers import MEMORY, Workers
 
 commands = typer.Typer()
+logger = logging.getLogger(__name__)
 
 
 @commands.command()
@@ -30,18 +34,25 @@ def compare(
     systems: Annotated[
         list[str],
         typer.Argument(
-            help="An experiment's folder or TOML file. Or, with --ref, output files: NAME=FILE names one, "
-            "and those of one name are runs of one system. The first system is the baseline."
+            help="Experiments' folders or TOML files. Or WMT's XML. Or, with --ref, output files: NAME=FILE "
+            "names one, and those of one name are runs of one system. The first system is the baseline."
         ),
     ],
     metric: Annotated[
         list[str] | None,
-        typer.Option(
-            help="Tune for this: bleu, ribes, chrf, chrf++, ter, length, or a sum. Repeat it for more."
-        ),
+        typer.Option(help=f"Tune for this, or score files by it: {METRICS}, or a sum. Repeat it for more."),
+    ] = None,
+    also: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC", help="Score by this too. Repeat it for more.")
     ] = None,
     optimiser: Annotated[
         list[str] | None, typer.Option(help="mert, pro, mira or risk. Repeat it for more.")
+    ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SECTION.KEY=A,B", help="A system for each value of a setting. Repeat it for more."
+        ),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, max=1000, help="How often each system is tuned.")] = 3,
     test: Annotated[str | None, typer.Option(metavar="NAME", help="One of the named test sets.")] = None,
@@ -50,8 +61,29 @@ def compare(
     ref: Annotated[
         list[Path] | None, typer.Option(help="The files' references. Repeat it for several.")
     ] = None,
+    src: Source = None,
     lang: Annotated[str | None, typer.Option(help="Their language, as a code such as ja or bzd.")] = None,
     tokenized: Tokenized = False,
+    tokeniser: Tokeniser = None,
+    lowercase: Lowercase = False,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In place of the first system.")
+    ] = None,
+    scores: ScoreFiles = None,
+    ratings: Annotated[
+        Path | None, typer.Option(help="People's scores, to correlate each metric with.")
+    ] = None,
+    page: Annotated[
+        Path | None, typer.Option(help="Write the page here. --src alone finds it a new name.")
+    ] = None,
+    docs: Annotated[Path | None, typer.Option(help="For the page: each line's document.")] = None,
+    labels: Annotated[
+        list[Path] | None, typer.Option(help="For the page: your labels for each line. Repeat it for more.")
+    ] = None,
+    train: Annotated[
+        Path | None, typer.Option(help="For the page: target text, for words' frequencies.")
+    ] = None,
+    sentences: Sentences = None,
     format: Literal["table", "json", "csv", "latex"] = "table",
     samples: Annotated[int, typer.Option(min=100, max=100_000, help="The bootstrap's draws.")] = 2000,
     output: Output = None,
@@ -60,58 +92,94 @@ def compare(
     scheduler: Scheduler = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Compare tuning objectives, or output files, on every metric, with intervals and p-values."""
-    if ref:
-        from f2s.documents.wmt import read_matched
-        from f2s.tune.compare import compare_outputs
+    """Compare experiments, settings or output files, with intervals, p-values and a page that says why."""
+    from f2s.analysis.entries import DOCUMENT, Entries
+    from f2s.analysis.score_files import write_sentences
+    from f2s.documents.wmt import is_wmt
+    from f2s.tune.compare import COMPARED, Comparison
+    from f2s.tune.metrics import checked_terms
+    from f2s.tune.score import with_length
+    from f2s.tune.tokens import Scoring
 
-        if metric or optimiser or test or assignments:
-            raise UserError("--metric, --optimiser, --test and --set tune an experiment: leave out --ref")
+    files, score_files, metric = list(map(named, systems)), list(map(named, scores or ())), metric or []
+    code = [term.file() for text in (*metric, *(also or ())) for term in checked_terms(text) if term.place]
+    given = [
+        *(ref or ()),
+        src,
+        ratings,
+        docs,
+        train,
+        *(labels or ()),
+        *code,
+        *(path for _, path in score_files),
+    ]
+    for path in filter(None, given):
+        if not path.exists():
+            raise UserError(f"there is no file {path}")
+
+    def check_outputs(*inputs: Path) -> None:
+        written = [path for path in (output, page, sentences) if path]
+        if len({path.resolve() for path in written}) < len(written):
+            raise UserError("--output, --page and --sentences need different names")
+        for path in written:
+            check_output(path, *given, *inputs)
+
+    experiments = {}
+    if ref := ref or [path for _, path in files[:1] if is_wmt(path)]:
+        if optimiser or sweep or test or assignments:
+            raise UserError("--optimiser, --sweep, --test and --set are for experiments, and not for files")
         if not lang and not tokenized:
             raise UserError("name the files' language with --lang, or add --tokenized")
-        files = [_named(text) for text in systems]
-        check_output(output, *ref, *(path for _, path in files))
-        found = read_matched(
-            [*((path, "ref") for path in ref), *((path, "hyp") for _, path in files)], encoding
+        check_outputs(*(path for _, path in files))
+        entries = Entries.read(
+            files, ref, src, Scoring(lang or "", tokenized, tokeniser, lowercase), encoding
         )
-        references, runs = (
-            [lines for own in found[: len(ref)] for lines in own.values()],
-            dict[str, list[list[str]]](),
-        )
-        if not tokenized:
-            check_script(references[0], lang or "", ref[0])
-        for (name, _), own in zip(files, found[len(ref) :], strict=True):
-            for system, lines in own.items():
-                runs.setdefault(system if len(own) > 1 else name, []).append(lines)
-        comparison = compare_outputs(runs, references, lang or "", tokenized, samples)
+        metrics = with_length(metric or COMPARED)
     else:
         from f2s.cluster import connect
-        from f2s.experiment.comparison import compare_tunings
+        from f2s.experiment import comparison, sweeps
         from f2s.experiment.config import load_config
-        from f2s.experiment.training import Training
 
-        path = Path(systems[0])
-        if len(systems) > 1 or not (path.is_dir() or path.suffix.lower() == ".toml"):
-            raise UserError("expected one experiment's folder or TOML file, or else output files and --ref")
-        base = load_config(path, {})
-        changed = load_config(path, {"no_rerank": True} if no_rerank else {}, assignments or ())
-        with connect(scheduler, base.out / "work", Workers(threads, memory)) as workers:
-            training = Training(base, workers)
-            check_output(
-                output,
-                path,
-                *training.data.files,
-                *base.out.glob(f"test*.{base.trg}"),
-                *base.out.glob("model/*"),
-            )
-            comparison = compare_tunings(
-                training, changed, metric or [], optimiser or [], seeds, test, samples
-            )
-    write_lines(output, [comparison.render(format)])
+        paths = list(map(Path, systems))
+        if not all(path.is_dir() or path.suffix.lower() == ".toml" for path in paths):
+            raise UserError("expected experiments' folders or TOML files, or else output files and --ref")
+        varied = sweeps.choices(metric, optimiser or [], sweep or [])
+        changes = [*["no_rerank=true"] * no_rerank, *(assignments or ())]
+        work = load_config(paths[0], {}, tunes=False).out / "work"
+        with connect(scheduler, work, Workers(threads, memory)) as workers:
+            experiments = sweeps.systems_of(paths, changes, varied, seeds, workers)
+            check_outputs(*paths, *(path for one in experiments.values() for path in one.files()))
+            entries = comparison.run_systems(experiments, test)
+        entries = replace(entries, scoring=replace(entries.scoring, tokeniser=tokeniser, lowercase=lowercase))
+        metrics = with_length([*COMPARED, *(one.runs[0].config.tune.metric for one in experiments.values())])
 
+    size, titled = (
+        len(entries.references[0]),
+        {str(path): path for path in labels or ()} | ({DOCUMENT: docs} if docs else {}),
+    )
+    own_labels = read_parallel(*titled.values(), encoding=encoding, like=("the reference", size))
+    entries = replace(
+        entries,
+        labels={**entries.labels, **dict(zip(titled, own_labels, strict=True))},
+        training=read_lines(train, encoding) if train else entries.training,
+    )
+    rated = entries.scores_in(ratings, encoding) if ratings else None
+    scored = entries.scored([*metrics, *(also or ())], score_files, encoding, threads, baseline)
+    found = Comparison(scored, samples, rated)
+    if found.correlations and all((one.by_sentence or 1) < 0.03 for one in found.correlations.values()):
+        logger.warning(
+            "No metric follows the ratings by sentence: check that %s counts the same lines", ratings
+        )
+    if sentences:
+        write_sentences(sentences, [one.file for one in entries.entries], scored.measures)
+    if experiments or page or src or titled or train:
+        from f2s.analysis.page import comparison_page
 
-def _named(text: str) -> tuple[str, Path]:
-    name, equals, path = text.partition("=")
-    if not equals or Path(text).exists():
-        name = path = text
-    return typer.format_filename(name), Path(path)
+        html = comparison_page(entries, scored, found)
+        if experiments:
+            comparison.keep_report(experiments, found.render("json"), html)
+        if page or not experiments:
+            page = page or Path(f"compare-{hashlib.sha256(html.encode()).hexdigest()[:8]}.html")
+            write_lines(page, [html])
+            logger.info("The page is %s", page)
+    write_lines(output, [found.render(format)])

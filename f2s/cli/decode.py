@@ -21,6 +21,7 @@ from f2s.cli.options import (
     Output,
     Threads,
 )
+from f2s.cli.score import METRICS
 from f2s.decode.settings import MAX_NBEST, SearchSettings
 from f2s.errors import UserError
 from f2s.files import check_output
@@ -223,7 +224,7 @@ def tune(
     weights: Annotated[Path | None, typer.Option(help="The weights to start from.")] = None,
     input_format: InputFormat = "penn",
     metric: Annotated[
-        str, typer.Option(help="bleu, ribes, chrf, chrf++, ter, length, or a sum such as 0.5*bleu+0.5*ribes.")
+        str, typer.Option(help=f"{METRICS}, or a sum such as 0.5*bleu+0.5*ribes.")
     ] = _TUNE.metric,
     optimiser: Annotated[
         Optimiser, typer.Option(help="How weights are found for the lists.")
@@ -251,6 +252,7 @@ def tune(
     from f2s.decode.weights import standard_weights
     from f2s.experiment.tuning import tune_decoder
     from f2s.syntax.forests import read_forests
+    from f2s.tune.judge import Originals
 
     check_output(output, input, rules, lm, weights, *ref)
     given = {"metric": metric, "optimiser": optimiser, "iterations": iterations, "nbest": nbest, "seed": seed}
@@ -265,9 +267,9 @@ def tune(
         rules, lm, search, binarize, source.keeper.watched, initial, classes=classes, context=context
     )
     check_weights(initial, decoder.features, weights)
-    result = tune_decoder(
-        decoder, list(map(source.pieces, forests)), references, initial, settings, Workers(threads)
-    )
+    originals = Originals.of_tokens([forest.words for forest in forests], references, languages)
+    lines = list(map(source.pieces, forests))
+    result = tune_decoder(decoder, lines, references, initial, settings, Workers(threads), None, originals)
     write_weights(output, result.weights)
 
 

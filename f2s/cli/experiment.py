@@ -158,7 +158,7 @@ def status(
 
     rows = [
         [name, *((record or {}).get(cost) for cost in COSTS), state]
-        for name, state, record in stage_states(load_config(experiment, {}, assignments or ()))
+        for name, state, record in stage_states(load_config(experiment, {}, assignments or (), tunes=False))
     ]
     write_lines(
         None, [tabulate(rows, ["Stage", "Seconds", "CPU seconds", "Peak MB", "State"], floatfmt=".1f")]
@@ -202,6 +202,6 @@ def _print_scores(results: dict[str, Any]) -> None:
         elif results["tests"]:
             print(name)
         for title, own in scores.get(name, {}).items():
-            print(f"{title:18} {Scores(**own)}")
+            print(f"{title:18} {Scores.from_json(own)}")
     for warning in length_warnings(results):
         logger.warning("%s", warning)

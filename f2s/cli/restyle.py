@@ -25,7 +25,7 @@ train = typer.Typer(
 )
 commands.add_typer(restyle, name="restyle")
 restyle.add_typer(train, name="train")
-restyle.add_typer(rating.subcommands)
+restyle.add_typer(rating.commands)
 
 
 Out = Annotated[Path, typer.Option(metavar="MODEL", help="The model's folder.")]

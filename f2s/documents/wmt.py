@@ -34,6 +34,15 @@ def read_texts(path: Path, role: str, encoding: str) -> Texts:
     return found
 
 
+def documents_in(path: Path, role: str, encoding: str) -> list[str]:
+    """That of each line that `read_matched` gives, if this is its first file."""
+    return [document for document, _ in _keys(read_texts(path, role, encoding))]
+
+
+def _keys(texts: Texts) -> list[Key]:
+    return max(map(list, texts.values()), key=len, default=list[Key]())
+
+
 def read_matched(files: Sequence[tuple[Path, str]], encoding: str) -> list[dict[str, list[str]]]:
     """For each file and its role, its texts by name, line for line.
 
@@ -43,7 +52,7 @@ def read_matched(files: Sequence[tuple[Path, str]], encoding: str) -> list[dict[
     for (path, role), texts in found.items():
         if not texts:
             raise UserError(f"{path} has no <{role}>")
-    keys = max((list(own) for own in next(iter(found.values()), {}).values()), key=len, default=list[Key]())
+    keys = _keys(next(iter(found.values()), {}))
     plain = list(
         dict.fromkeys(path for path, _ in sorted(files, key=lambda one: one[1] != "hyp") if not is_wmt(path))
     )

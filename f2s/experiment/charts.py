@@ -23,6 +23,9 @@ _STYLE: Any = {
 }
 _LENGTH_GROUPS = 8
 
+_Histories = Mapping[str, Sequence[Sequence[Mapping[str, float]]]]
+"""A system has one for each of its runs."""
+
 
 @contextmanager
 def _chart(svg: io.StringIO, x: str, y: str) -> Iterator[Axes]:
@@ -37,10 +40,14 @@ def _inline(svg: io.StringIO) -> str:
     return text[text.index("<svg") :]
 
 
-def tuning_curves(
-    systems: Mapping[str, Sequence[Sequence[Mapping[str, float]]]], key: str, label: str
-) -> str:
-    """A system has a history for each of its runs."""
+def tuning(systems: _Histories) -> list[str]:
+    return [
+        _curves(systems, "score", "Objective on dev"),
+        _curves(systems, "length_ratio", "Length ratio on dev"),
+    ]
+
+
+def _curves(systems: _Histories, key: str, label: str) -> str:
     with _chart(svg := io.StringIO(), "Iteration", label) as axes:
         for number, (name, histories) in enumerate(systems.items()):
             for run, history in enumerate(histories):

@@ -1,121 +1,143 @@
-"""Tuning one trained system for several objectives and seeds, and comparing the results."""
+"""Running the systems of a comparison, and keeping its figures and its page."""
 
 import hashlib
 import logging
-import re
-import shutil
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
+from f2s.analysis.entries import DOCUMENT, Entries, Entry, Reasons
+from f2s.decode.files import read_weights
+from f2s.documents.wmt import documents_in, is_wmt
 from f2s.errors import UserError
-from f2s.experiment.config import Config
+from f2s.experiment import charts
+from f2s.experiment.corpus import HeldOut
 from f2s.experiment.pipeline import Pipeline
-from f2s.experiment.report import write_comparison
-from f2s.experiment.results import summarise
 from f2s.experiment.run import claim_experiment
-from f2s.experiment.stages import Record, Runner, needed_for
-from f2s.experiment.testing import translations_in
-from f2s.experiment.training import Training
+from f2s.experiment.stages import EXPERIMENT, Record, Runner, Stage, needed_for
+from f2s.experiment.sweeps import System, slug
+from f2s.experiment.testing import Test, derivation_in, translations_in
+from f2s.folders import Folder
+from f2s.rerank.manifest import read_tuned
 from f2s.text.lines import write_lines
-from f2s.tune.compare import Comparison, compare_outputs
+from f2s.translate import model
+from f2s.tune.tokens import Scoring
 
 logger = logging.getLogger(__name__)
 
-_OWN = {"tune", "search", "unknown", "no_rerank"}
-"""What a comparison may change without touching the experiment's own files."""
 
-
-def compare_tunings(
-    training: Training,
-    changed: Config,
-    metrics: Sequence[str],
-    optimisers: Sequence[str],
-    seeds: int,
-    test: str | None,
-    samples: int,
-) -> Comparison:
-    """Each run starts from `changed`, and gets a folder of its own under compare/, with a model."""
-    base = training.config
-    if others := [name for name, value in changed if name not in _OWN and value != getattr(base, name)]:
-        raise UserError(f"a comparison shares the training, so it cannot change {others[0]}: use f2s train")
-    name = f"test-{test}" if test else next(iter(training.data.tests), "test")
-    if name not in training.data.tests:
-        raise UserError(f"the experiment has no {name} set: name one with f2s train --test, or under [tests]")
-    if not training.data.tests[name].references():
-        raise UserError(f"the {name} set has no references, so nothing can be compared on it")
-    systems = {
-        f"{metric}, {optimiser}" if len(optimisers) > 1 else metric: [
-            Pipeline(_variant(changed, metric, optimiser, changed.tune.seed + n), training)
-            for n in range(seeds)
-        ]
-        for metric, optimiser in product(
-            metrics or [changed.tune.metric], optimisers or [changed.tune.optimiser]
-        )
-    }
-
-    own = {
-        pipeline: needed_for([name], list(pipeline.stages()))
-        for runs in systems.values()
-        for pipeline in runs
-    }
-    stages = list({stage.record_path: stage for needed in own.values() for stage in needed}.values())
-    with claim_experiment(training.folder, stages, training.data.files):
-        runner = Runner(stages)
-        for stage, _, reason, _ in runner.states():
-            if stage.folder == training.folder and reason and reason.by_user:
-                raise UserError(
-                    f"the stage {stage.name} is out of date, since {reason}: run f2s train first, "
-                    f"or name {base.out} to compare it as it was trained"
-                )
-        runner.check()
-        records: dict[Path, Record] = {}
-        for pipeline, needed in own.items():
-            logger.info("In %s", pipeline.config.out)
+def run_systems(systems: Mapping[str, System], test: str | None) -> Entries:
+    """Tune each run, and translate a test set. Nothing is made that an experiment or a run has."""
+    first = next(iter(systems.values())).runs[0]
+    name = f"test-{test}" if test else next(iter(first.training.data.tests), "test")
+    held_out = _shared_test(systems, name)
+    needed = {run: needed_for([name], list(run.stages())) for one in systems.values() for run in one.runs}
+    records: dict[Path, Record] = {}
+    with ExitStack() as claims:
+        runners: dict[Pipeline, Runner] = {}
+        for experiment in dict.fromkeys(one.experiment for one in systems.values()):
+            runs = [run for one in systems.values() if one.experiment is experiment for run in one.runs]
+            stages = list({stage.record_path: stage for run in runs for stage in needed[run]}.values())
+            files = [path for run in runs for path in run.training.data.files]
+            claims.enter_context(claim_experiment(experiment.folder, stages, files))
+            runners |= dict.fromkeys(runs, _runner(experiment.folder, stages))
+        for run, own in needed.items():
+            logger.info("In %s", run.config.out)
             records |= {
-                stage.record_path: runner.run(stage) for stage in needed if stage.record_path not in records
+                one.record_path: runners[run].run(one) for one in own if one.record_path not in records
             }
 
-        results = {
-            title: [
-                summarise(one.config, {stage.name: records[stage.record_path] for stage in own[one]})
-                for one in runs
-            ]
-            for title, runs in systems.items()
+        def test_of(run: Pipeline) -> Test:
+            return next(one for one in run.tests if one.name == name)
+
+        histories = {
+            title: [records[run.work / "tune.json"]["result"]["history"] for run in one.runs]
+            for title, one in systems.items()
         }
-        tests = {
-            title: [one for pipeline in runs for one in pipeline.tests if one.name == name]
-            for title, runs in systems.items()
-        }
-        outputs = {title: [translations_in(one.details) for one in runs] for title, runs in tests.items()}
-        references = training.data.tests[name].references()
-        comparison = compare_outputs(outputs, references, base.trg, base.tokenized, samples)
-        figures = comparison.render("json")
-        digest = hashlib.sha256(
-            f"{[one.config.out.parts[-2:] for one in own]} {name} {figures}".encode()
-        ).hexdigest()
-        stem = f"compare/reports/{'-'.join(dict.fromkeys(map(_title, systems)))[:100]}-{digest[:8]}"
-        with training.folder.writing() as new:
-            write_comparison(new / f"{stem}.html", comparison, results, tests)
-            shutil.copyfile(new / f"{stem}.html", new / "compare/report.html")
-            for path in f"{stem}.json", "compare/results.json":
-                write_lines(new / path, [figures])
-    logger.info("The report is %s.html", base.out / stem)
-    return comparison
+        trainings, corpus, config = (
+            [one.runs[0].training for one in systems.values()],
+            held_out.corpus,
+            first.config,
+        )
+        return Entries(
+            [
+                Entry(title, str(test_of(run).output), translations_in(test_of(run).details))
+                for title, one in systems.items()
+                for run in one.runs
+            ],
+            held_out.references(),
+            list(corpus.lines(0)),
+            Scoring(config.trg, config.tokenized),
+            {DOCUMENT: documents_in(corpus.path, "src", config.encoding)} if is_wmt(corpus.path) else {},
+            (line for one in first.training.data.training if one.kind == "pairs" for line in one.lines(1)),
+            {
+                title: _reasons(one.runs[0], test_of(one.runs[0]), trainings.index(one.runs[0].training))
+                for title, one in systems.items()
+            },
+            charts.tuning(histories),
+            config.src,
+        )
 
 
-def _title(text: str) -> str:
-    return "+".join(re.findall("[a-z]+", text.lower()))[:100]
+def _shared_test(systems: Mapping[str, System], name: str) -> HeldOut:
+    texts = {}
+    for title, system in systems.items():
+        config, tests = system.runs[0].config, system.runs[0].training.data.tests
+        if name not in tests:
+            place = system.experiment.config.out
+            raise UserError(f"{place} has no {name} set: name one with f2s train --test, or under [tests]")
+        texts[title] = (
+            config.trg,
+            config.tokenized,
+            tests[name].references(),
+            list(tests[name].corpus.lines(0)),
+        )
+        if not texts[title][2]:
+            raise UserError(f"the {name} set has no references, so nothing can be compared on it")
+        if texts[title] != texts[first := next(iter(texts))]:
+            raise UserError(f"{first} and {title} differ in their {name} set, or in its language or tokens")
+    return tests[name]
 
 
-def _variant(config: Config, metric: str, optimiser: str, seed: int) -> Config:
-    """Its folder is named for all its own settings, so that no comparison undoes another."""
-    values = config.model_dump()
-    if optimiser != config.tune.optimiser:  # It has its own defaults.
-        values["tune"] = config.tune.model_dump(exclude_unset=True)
-    values["tune"] |= {"metric": metric, "optimiser": optimiser, "seed": 0}
-    digest = hashlib.sha256(Config.from_user(values).model_dump_json(include=_OWN).encode()).hexdigest()
-    values["tune"]["seed"] = seed
-    return Config.from_user(
-        values | {"out": config.out / f"compare/{_title(metric)}-{optimiser}-{digest[:6]}/seed{seed}"}
-    )
+def _runner(experiment: Folder, stages: list[Stage]) -> Runner:
+    trainings = [*experiment.path.glob("compare/*/work"), *(stage.record_path.parent for stage in stages)]
+    lenders = [
+        Folder(path, EXPERIMENT)
+        for path in dict.fromkeys([experiment.path, *(one.parent for one in trainings)])
+    ]
+    runner = Runner(stages, lenders=lenders)
+    for stage, _, reason, _ in runner.states():
+        if stage.folder == experiment and reason and reason.by_user:
+            raise UserError(
+                f"the stage {stage.name} is out of date, since {reason}: run f2s train first, "
+                f"or name {experiment.path} to compare it as it was trained"
+            )
+    runner.check()
+    return runner
+
+
+def _reasons(run: Pipeline, test: Test, training: int) -> Reasons:
+    weights, features, derivations = read_weights(run.model / model.WEIGHTS), [], []
+    if not run.config.no_rerank:
+        weights = read_tuned(run.model / model.RERANK_WEIGHTS).in_all(weights)
+    for row in test.rows():
+        features.append(
+            row["features"] | {"length": len(row["details"]["target"])}
+            if "length" in weights
+            else row["features"]
+        )
+        derivations.append(derivation_in(row))
+    rounded = [{name: round(value, 4) for name, value in own.items() if value} for own in features]
+    return Reasons(weights, rounded, derivations, training)
+
+
+def keep_report(systems: Mapping[str, System], figures: str, page: str) -> None:
+    """In the first experiment, under a name that follows from what it holds."""
+    folder, digest = next(iter(systems.values())).experiment.folder, hashlib.sha256(page.encode()).hexdigest()
+    stem = f"compare/reports/{'-'.join(dict.fromkeys(map(slug, systems)))[:100]}-{digest[:8]}"
+    with folder.writing() as new:
+        for path in f"{stem}.html", "compare/report.html":
+            write_lines(new / path, [page])
+        for path in f"{stem}.json", "compare/results.json":
+            write_lines(new / path, [figures])
+    logger.info("The report is %s.html", folder.path / stem)

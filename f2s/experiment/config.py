@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import shlex
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -28,6 +29,7 @@ from f2s.text.lines import read_lines, write_lines
 from f2s.text.pairs import Columns
 from f2s.text.settings import TextSettings
 from f2s.tune.settings import TuneSettings
+from f2s.tune.terms import anchored, terms_of
 from f2s.unknown.settings import UnknownSettings
 
 _PATHS = {"train", "dev", "test", "tests", "given", "out", "grammar", "aligner_model", *KINDS}
@@ -181,10 +183,13 @@ class Config(WithPresets):
         return self
 
 
-def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iterable[str] = ()) -> Config:
+def load_config(
+    path: Path | None, options: Mapping[str, Any], assignments: Iterable[str] = (), tunes: bool = True
+) -> Config:
     """Each of the file, the options and the `SECTION.KEY=VALUE` assignments overrides the one before.
 
     An empty value brings back the default. In place of a TOML file, `path` may be an experiment's folder.
+    That may come from anyone, so for a command that `tunes`, it is not enough to name a metric's code.
     """
     values = {**((_read_saved if path.is_dir() else _read_toml)(path) if path else {}), **options}
     assignments = list(assignments)
@@ -193,7 +198,18 @@ def load_config(path: Path | None, options: Mapping[str, Any], assignments: Iter
             one.strip().startswith(f"{name}.") for one in assignments
         ):
             values[name] = {"pairs": values[name]}
-    return Config.from_user(assigned(values, assignments, "lm.order=5"))
+    config = Config.from_user(assigned(values, assignments, "lm.order=5"))
+    is_named = "tune" in options or any(one.partition("=")[0].strip() == "tune.metric" for one in assignments)
+    if (
+        tunes
+        and path
+        and path.is_dir()
+        and not is_named
+        and any(one.place for one in terms_of(config.tune.metric))
+    ):
+        again = shlex.quote(f"tune.metric={config.tune.metric}")
+        raise UserError(f"{path} was tuned with code that f2s runs only if you name it: add --set {again}")
+    return config
 
 
 def _read_saved(folder: Path) -> dict[str, Any]:
@@ -224,16 +240,17 @@ def _read_toml(path: Path) -> dict[str, Any]:
             values = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"not valid TOML: {error}") from None
-
+        if isinstance(tune := values.get("tune"), dict) and isinstance(tune.get("metric"), str):
+            tune["metric"] = anchored(tune["metric"], path.parent)
     return _with_paths(values, lambda name: path.parent / Path(name).expanduser())
 
 
 def _with_paths(values: dict[str, Any], change: Callable[[str], Path]) -> dict[str, Any]:
-    def anchored(value: Any, is_path: bool) -> Any:
+    def changed(value: Any, is_path: bool) -> Any:
         if isinstance(value, dict):
-            return {key: anchored(item, is_path or key in _PATHS) for key, item in value.items()}
+            return {key: changed(item, is_path or key in _PATHS) for key, item in value.items()}
         if isinstance(value, list):
-            return [anchored(item, is_path) for item in value]
+            return [changed(item, is_path) for item in value]
         return change(value) if is_path and isinstance(value, str) else value
 
-    return dict(anchored(values, False))
+    return dict(changed(values, False))

@@ -17,6 +17,7 @@ from f2s.experiment.tuning import DevFiles, tune_reranker, tune_weights
 from f2s.folders import Folder
 from f2s.translate import model
 from f2s.translate.assembly import Parts
+from f2s.tune.terms import code_files
 
 logger = logging.getLogger(__name__)
 
@@ -52,12 +53,15 @@ class Pipeline:
             training.context,
             config.rules.binarize,
             config.search,
+            [DevText(one, files.dev_kept) for one in data.dev_texts],
         )
+        code = code_files(config.tune.metric)
         yield tune_weights.at(folder, "tune", {self.weights: read_weights})(
             dev,
             files.train.target if config.tune.word_features else None,
             out(self.weights),
             config.tune,
+            code,
             workers,
         )
 
@@ -85,6 +89,7 @@ class Pipeline:
                 training.networks,
                 out(self.rerank_weights),
                 tune,
+                code,
                 rerank,
                 aside(config.rerank.device),
                 workers,

@@ -25,9 +25,11 @@ class DevText(NamedTuple):
     dev: Corpus
     kept: Path
 
+    def lines(self, side: int) -> Iterator[str]:
+        return compress(self.dev.lines(side), (verdict == KEPT for verdict in read_lines(self.kept)))
+
     def pieces(self, source: TokenizedSource, memory: Path | None = None) -> list[list[Piece]]:
-        flags = (verdict == KEPT for verdict in read_lines(self.kept))
-        lines = compress(self.dev.lines(0), flags)
+        lines = self.lines(0)
         memories = Memories([], [Store.load(memory)] if memory else [], source.target_tokens)
         plain = map(without_tags, lines) if isinstance(source, RawSource) else lines
         return [source.steered(source.pieces(line), line, memories) for line in plain]

@@ -1,22 +1,20 @@
-"""report.html: one self-contained page about an experiment, or about a comparison of its tunings."""
+"""report.html: one self-contained page about an experiment."""
 
-import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from f2s.experiment import charts
 from f2s.experiment.pipeline import Pipeline
 from f2s.experiment.results import TITLES, Results, scores_by_set
-from f2s.experiment.testing import SYSTEMS, Test
+from f2s.experiment.testing import SYSTEMS, Test, derivation_in
+from f2s.pages import render
 from f2s.text.lines import write_lines
-from f2s.tune.compare import Comparison
-from f2s.tune.score import tokenise_alike
+from f2s.tune.terms import title_of
+from f2s.tune.tokens import Scoring
 
 _MOST_SENTENCES, _MOST_UNKNOWN = 5000, 100
 
@@ -32,43 +30,24 @@ class _Column:
 def write_report(path: Path, pipeline: Pipeline, results: Results) -> None:
     views, scores = [], scores_by_set(results)
     for test in pipeline.tests:
-        rows = _read_details(test)
+        rows = list(islice(test.rows(), _MOST_SENTENCES))
         earlier = {TITLES[key]: name for key, name in SYSTEMS.items() if key != "test"}
         columns = {
             title: _Column([row["choices"][name] for row in rows])
             for title, name in earlier.items()
             if title in scores.get(test.name, ())
         }
-        views.append(_view(test, columns | {TITLES["test"]: _final(rows)}, rows, results))
-    _write(path, results, {pipeline.config.tune.metric: [results]}, views, scores=scores, comparison=None)
-
-
-def write_comparison(
-    path: Path,
-    comparison: Comparison,
-    runs: Mapping[str, Sequence[Results]],
-    tests: Mapping[str, Sequence[Test]],
-) -> None:
-    """The sentences are those of each system's first run."""
-    details = {title: _read_details(own[0]) for title, own in tests.items()}
-    first = next(iter(runs))
-    columns = {title: _final(rows) for title, rows in details.items()}
-    view = _view(tests[first][0], columns, details[first], runs[first][0])
-    _write(path, runs[first][0], runs, [view], scores={}, comparison=comparison)
-
-
-def _read_details(test: Test) -> list[dict[str, Any]]:
-    # Not through read_lines: a long line's derivation may pass its limit.
-    with test.details.open("rb") as file:
-        return list(map(json.loads, islice(file, _MOST_SENTENCES)))
-
-
-def _final(rows: Sequence[dict[str, Any]]) -> _Column:
+        columns[TITLES["test"]] = _Column([row["text"] for row in rows], list(map(derivation_in, rows)))
+        views.append(_view(test, columns, rows, results))
     derivations = [
-        [(rule["source"], rule["target"], rule["children"]) for rule in row["details"]["derivation"]]
-        for row in rows
+        {title: column.derivations for title, column in view["columns"].items() if column.derivations}
+        for view in views
     ]
-    return _Column([row["text"] for row in rows], derivations)
+    curves = charts.tuning({title_of(pipeline.config.tune.metric): [results["stages"]["tune"]["history"]]})
+    page = render(
+        "report.html", **results, views=views, curves=curves, derivations=derivations, scores=scores
+    )
+    write_lines(path, [page])
 
 
 def _view(
@@ -78,7 +57,7 @@ def _view(
     sources = list(islice(corpus.lines(0), len(rows)))
     references = next(iter(test.held_out.references()), [])[: len(rows)]
     texts = [references, *(column.texts for column in columns.values())]
-    tokens, _ = tokenise_alike(texts, config["trg"], config["tokenized"])
+    tokens, _ = Scoring(config["trg"], config["tokenized"]).tokenise(texts)
     wanted, *found = (list(map(len, text)) for text in tokens)
     return {
         "name": test.name,
@@ -92,31 +71,3 @@ def _view(
         "removed": [(number, row["removed"]) for number, row in enumerate(rows, 1) if row["removed"]],
         "doubts": [(number, row["doubts"]) for number, row in enumerate(rows, 1) if row["doubts"]],
     }
-
-
-def _write(
-    path: Path,
-    results: Results,
-    runs: Mapping[str, Sequence[Results]],
-    views: list[dict[str, Any]],
-    **more: Any,
-) -> None:
-    histories = {title: [run["stages"]["tune"]["history"] for run in own] for title, own in runs.items()}
-    curves = [
-        charts.tuning_curves(histories, "score", "Objective on dev"),
-        charts.tuning_curves(histories, "length_ratio", "Length ratio on dev"),
-    ]
-    derivations = [
-        {title: column.derivations for title, column in view["columns"].items() if column.derivations}
-        for view in views
-    ]
-    environment = Environment(
-        loader=PackageLoader("f2s.experiment", "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    page = environment.get_template("report.html")
-    write_lines(path, [page.render(results, views=views, curves=curves, derivations=derivations, **more)])

@@ -2,8 +2,9 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +12,15 @@ from pydantic_core import to_jsonable_python
 
 from f2s.code import digest_of_code
 from f2s.experiment.cost import measuring
+from f2s.files import link_or_copy
 from f2s.folders import Folder, Kind, checksum
 from f2s.text.lines import write_lines
 
 logger = logging.getLogger(__name__)
 
 EXPERIMENT = Kind("an experiment", "f2s train", ".f2s-experiment")
+_LINKED = 1 << 20
+"""A file of more bytes is not copied from one experiment to another."""
 
 
 Record = dict[str, Any]
@@ -105,8 +109,11 @@ class State(NamedTuple):
 class Runner:
     """Runs stages that are in order, and include all that they need."""
 
-    def __init__(self, stages: Sequence[Stage], again: Collection[str] = ()) -> None:
-        self._stages, self._again = stages, again
+    def __init__(
+        self, stages: Sequence[Stage], again: Collection[str] = (), lenders: Sequence[Folder] = ()
+    ) -> None:
+        """A stage that one of the `lenders` has run on the same inputs is taken from there."""
+        self._stages, self._again, self._lenders = stages, again, lenders
         self._homes = {path: stage.folder for stage in stages for path in stage.outputs}
 
     def states(self) -> Iterator[State]:
@@ -132,8 +139,10 @@ class Runner:
             for path in stage.edited():
                 logger.info("%s was edited, and is kept: delete it to have it made again", path)
             return record
-        logger.info("%s: running%s", stage.name, f", since {reason}" if reason else "")
         key = self._key(stage)
+        if borrowed := next(filter(None, (_borrow(stage, key, lender) for lender in self._lenders)), None):
+            return borrowed
+        logger.info("%s: running%s", stage.name, f", since {reason}" if reason else "")
         with stage.folder.writing(stage.record_path, *stage.outputs) as new:
 
             def place(path: Path) -> Path:
@@ -178,6 +187,24 @@ class Runner:
         """A folder that a stage wrote stands for the files that it wrote there."""
         files = self._homes[path].listing(path) if path in self._homes else [path]
         return ["{size} {crc32}".format(**checksum(file)) for file in files if file.is_file()]
+
+
+def _borrow(stage: Stage, key: dict[str, Any], lender: Folder) -> Record | None:
+    outputs = [lender.path / path.relative_to(stage.folder.path) for path in stage.outputs]
+    twin = replace(stage, folder=lender, outputs=outputs)
+    if lender == stage.folder or not (record := twin.record()) or record["key"] != key:
+        return None
+    files = lender.listing(twin.record_path, *outputs)
+    if not all(path.is_file() and checksum(path) == listed for path, listed in files.items()):
+        return None
+    logger.info("%s: the same as in %s", stage.name, lender.path)
+    with stage.folder.writing(stage.record_path, *stage.outputs) as new:
+        for path, listed in files.items():
+            name = path.relative_to(lender.path)
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            is_shared = listed["size"] > _LINKED and stage.folder.path / name not in stage.editable
+            (link_or_copy if is_shared else shutil.copyfile)(path, new / name)
+    return record
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, Any]]:

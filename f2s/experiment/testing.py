@@ -3,7 +3,6 @@
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +37,11 @@ def translations_in(details: Path) -> list[str]:
             return []
 
 
+def derivation_in(row: dict[str, Any]) -> list[tuple[str, str, list[int]]]:
+    """As a page draws it."""
+    return [(rule["source"], rule["target"], rule["children"]) for rule in row["details"]["derivation"]]
+
+
 class Test:
     """Making one checks the user's parses, if there are any."""
 
@@ -46,6 +50,11 @@ class Test:
         self.output, self.details = config.out / f"{name}.{config.trg}", config.out / "work" / f"{name}.jsonl"
         if held_out.parses:
             deque(_sources(held_out, config.tokenized), maxlen=0)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        # Not through read_lines: a long line's derivation may pass its limit.
+        with self.details.open("rb") as file:
+            yield from map(json.loads, file)
 
     def check_whole(self, path: Path) -> None:
         """Tell an output that was cut short from one that was edited."""
@@ -88,7 +97,7 @@ def translate_test(
     write_lines(output, texts["all"])
     references = test.references()
     scores = {
-        key: asdict(score_corpus(texts[system], references, manifest.trg, manifest.tokenized))
+        key: score_corpus(texts[system], references, manifest.trg, manifest.tokenized).as_json()
         for key, system in SYSTEMS.items()
         if system in texts and references
     }

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
@@ -27,12 +27,15 @@ from f2s.syntax.settings import Binarisation
 from f2s.text.lines import batched, read_lines, split_tokens
 from f2s.text.orthography import Orthography
 from f2s.translate.source import READING, Piece, SourceFiles, match_pieces
+from f2s.translate.target import TokenizedTarget, target_for
 from f2s.tune import loop
 from f2s.tune.finish import Finish
+from f2s.tune.judge import Originals
 from f2s.tune.loop import TuneResult
 from f2s.tune.mert import normalise
 from f2s.tune.metrics import Bleu, References
 from f2s.tune.settings import TuneSettings
+from f2s.tune.terms import terms_of
 from f2s.workers import Workers
 
 if TYPE_CHECKING:
@@ -109,6 +112,7 @@ def tune_decoder(
     settings: TuneSettings,
     workers: Workers = Workers(),
     finish: Finish | None = None,
+    originals: Originals | None = None,
 ) -> TuneResult:
     decode = partial(DevDecoder(decoder, lines).lists, workers, settings.nbest)
     start = {name: initial.get(name, 0.0) for name in decoder.features}
@@ -116,7 +120,7 @@ def tune_decoder(
         raise UserError(f"there is no feature {strange[0]} to leave out: expected some of {', '.join(start)}")
     narrow = decoder.settings.narrowed()
     quickly = None if narrow == decoder.settings else partial(decode, search=narrow)
-    result = loop.tune(decode, references, start, settings, workers.threads, finish, quickly)
+    result = loop.tune(decode, references, start, settings, workers.threads, finish, quickly, originals)
     words = sum(max(map(len, own)) for own in references)
     if words >= ENOUGH_WORDS:
         return result
@@ -144,6 +148,8 @@ class DevFiles(NamedTuple):
     context: Path | None
     binarize: Binarisation
     search: SearchSettings
+    texts: Sequence[DevText]
+    """One for each reference."""
 
     def finish(self) -> Finish | None:
         """English, Japanese and Chinese are tuned on their tokens, unless those are pieces."""
@@ -170,11 +176,29 @@ class DevFiles(NamedTuple):
     ) -> tuple[Decoder, list[list[Piece]], Sequence[References]]:
         source = self.source.load()
         lines = parsed_dev(self.text, self.forests, source, self.memory if "memory" in weights else None)
-        size = min(size or len(lines), len(lines))
-        kept = [at * len(lines) // size for at in range(size)]
+        kept = _spread(len(lines), size)
         texts = [map(split_tokens, read_lines(path)) for path in self.references]
         references = [*zip(*texts, strict=True)]
         return self.decoder(weights), [lines[at] for at in kept], [references[at] for at in kept]
+
+    def originals(self, lines: Lines, metric: str) -> Originals | None:
+        """Of the lines that `load` gave, if the metric reads them."""
+        if not any(term.place or term.name == "bertscore" for term in terms_of(metric)):
+            return None
+        rows = list(zip(self.texts[0].lines(0), *(one.lines(1) for one in self.texts), strict=True))
+        rows = [rows[at] for at in _spread(len(rows), len(lines))]
+        write = line_writer(target_for(self.source.load()), lines)
+        return Originals([row[0] for row in rows], [row[1:] for row in rows], write, self.source.trg)
+
+
+def line_writer(target: TokenizedTarget, lines: Lines) -> Callable[[int, list[str]], str]:
+    words = [[word for piece in line for word in piece.words] for line in lines]
+    return lambda at, tokens: target.text(target.finish(tokens, words[at], ())[0])
+
+
+def _spread(total: int, size: int | None) -> list[int]:
+    size = min(size or total, total)
+    return [at * total // size for at in range(size)]
 
 
 def _memory_helps(
@@ -200,14 +224,19 @@ def _memory_helps(
     return bool(steered > without + 0.3)
 
 
-_DECODING = *READING, "align", "context", "decode", "lm", "rules", "syntax", "tune"
+_DECODING = *READING, "align", "context", "decode", "lm", "rules", "syntax", "translate", "tune"
 
 
-@stage(*_DECODING)
+@stage(*_DECODING, "neural")
 def tune_weights(
-    dev: DevFiles, target: Path | None, output: Path, tune: TuneSettings, workers: Workers
+    dev: DevFiles,
+    target: Path | None,
+    output: Path,
+    tune: TuneSettings,
+    code: Sequence[Path],
+    workers: Workers,
 ) -> TuneResult:
-    """`target` is the training text, whose commonest words get features."""
+    """`target` is the training text, whose commonest words get features. `code` is the metric's."""
     finish, initial = dev.finish(), standard_weights(dev.binarize, bool(dev.classes), bool(dev.context))
     initial |= SIZES if finish else {}
     initial |= GUESS_WEIGHTS if dev.source.unknown.guesses else {}
@@ -220,7 +249,9 @@ def tune_weights(
     if "memory" in initial and not _memory_helps(decoder, lines, references, initial, workers):
         del initial["memory"]
         decoder = dev.decoder(initial)
-    result = tune_decoder(decoder, lines, references, initial, tune, workers, finish)
+    result = tune_decoder(
+        decoder, lines, references, initial, tune, workers, finish, dev.originals(lines, tune.metric)
+    )
     write_weights(output, result.weights)
     return result
 
@@ -232,6 +263,7 @@ def tune_reranker(
     networks: Path,
     output: Path,
     tune: TuneSettings,
+    code: Sequence[Path],
     rerank: RerankSettings,
     device: DeviceName,
     workers: Workers,
@@ -246,7 +278,16 @@ def tune_reranker(
     lists = (own := DevDecoder(decoder, lines)).lists(workers, reranker.nbest, values)
     sources = [[token for piece in line for token in piece.tokens] for line in lines]
     searched = partial(own.searched, workers, values, reranker)
-    before, after = reranker.tune(sources, lists, references, values, tune.metric, dev.finish(), searched)
+    before, after = reranker.tune(
+        sources,
+        lists,
+        references,
+        values,
+        tune.metric,
+        dev.finish(),
+        searched,
+        dev.originals(lines, tune.metric),
+    )
     reranker.save_weights(output)
     assert reranker.tuned
     return {"dev_before": before, "dev_after": after, "unused": reranker.tuned.unused}

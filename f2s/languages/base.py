@@ -28,6 +28,8 @@ class Language:
     """A subclass imports its larger parts only when they are asked for, since every command loads it."""
 
     script = Script.OTHER
+    encoder = "google-bert/bert-base-multilingual-cased"
+    """The model that BERTScore reads it with."""
     is_learned = True
     """Whether an experiment learns its spelling and subwords from the corpus, and counts its characters."""
     has_small_treebank = False

@@ -100,7 +100,7 @@ class Keeper:
                     left -= Counter(part for one in read if one.quantity for part in one.quantity.parts)
                 elif spelt:
                     yield f"{unmarked(word.text)} is missing"
-            elif not _has_unread_spelling(tokens, word.quantity, self.trg):
+            elif not has_unread_spelling(tokens, word.quantity, self.trg):
                 yield f"{unmarked(word.text)} is missing"
         for word, after in pairwise(words):
             if (
@@ -130,7 +130,7 @@ def _quantity_mark(quantity: Quantity, lang: str) -> Mark:
     return Mark(offered, [*offered, *accepted], Topic.QUANTITY, Hold.SOFT if quantity.soft else Hold.FIRM)
 
 
-def _has_unread_spelling(tokens: Sequence[str], quantity: Quantity, lang: str) -> bool:
+def has_unread_spelling(tokens: Sequence[str], quantity: Quantity, lang: str) -> bool:
     text = f" {' '.join(numeral_of(token, lang) for token in tokens)} "
     return any(f" {one} " in text for one in _unread_spellings(quantity, lang))
 

@@ -1,6 +1,5 @@
 """A model is one movable folder. docs/model.md describes its format."""
 
-import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from f2s.decode.files import read_weights
 from f2s.decode.nbest import Weights
 from f2s.decode.settings import SearchSettings
 from f2s.errors import located
+from f2s.files import link_or_copy
 from f2s.folders import Folder, Kind
 from f2s.languages import Code
 from f2s.memory.store import Store
@@ -154,16 +154,8 @@ def write_model(folder: Path, manifest: Manifest, files: Mapping[str, Path]) -> 
         for name, path in files.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             copy = (
-                _link_or_copy
+                link_or_copy
                 if name.startswith((RULES, LM, NETWORKS, MEMORY, CONTEXT, ALIGNER))
                 else shutil.copyfile
             )
             copy(path, new / name)
-
-
-def _link_or_copy(source: Path, target: Path) -> None:
-    """A hard link saves gigabytes, but not every file system has them."""
-    try:
-        os.link(os.path.realpath(source), target)
-    except OSError:
-        shutil.copyfile(source, target)

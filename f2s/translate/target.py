@@ -8,6 +8,7 @@ from f2s.text.subwords import joined
 from f2s.text.tokenizer import Tokenizer
 from f2s.text.truecase import recase
 from f2s.text.verbatim import is_verbatim
+from f2s.translate.source import RawSource, TokenizedSource
 from f2s.unknown.words import UnknownWords
 
 
@@ -55,3 +56,9 @@ class RawTarget(TokenizedTarget):
     def is_fixed(self, word: Word) -> bool:
         """Whether a word is a glossary term, a quantity or verbatim, so that it needs no rule."""
         return bool(word.term or word.quantity) or is_verbatim(word.text, self._unknown.src)
+
+
+def target_for(source: TokenizedSource) -> TokenizedTarget:
+    if isinstance(source, RawSource) and source.unknown:
+        return RawTarget(source.unknown, source.tokenizers)
+    return TokenizedTarget()

@@ -35,7 +35,7 @@ from f2s.translate.model import (
 )
 from f2s.translate.results import Candidate, Details, Hypothesis, Translation, best_combinations
 from f2s.translate.source import Piece, RawSource, Terms, TokenizedSource
-from f2s.translate.target import RawTarget, TokenizedTarget
+from f2s.translate.target import TokenizedTarget, target_for
 from f2s.translate.travatar import open_travatar
 from f2s.unknown.removal import report_removals
 from f2s.workers import Workers
@@ -265,14 +265,12 @@ class Translator:
 
 def _text_steps(model: Model, glossary: Terms) -> tuple[TokenizedSource, TokenizedTarget]:
     source = model.source_files().load(glossary) if model.manifest else TokenizedSource(Keeper(), glossary)
-    if not isinstance(source, RawSource) or not source.unknown:
-        return source, TokenizedTarget()
-    if model.overlay:
+    if model.overlay and isinstance(source, RawSource) and source.unknown:
         counts = source.unknown.lexicon.counts
         counts.update(
             {word: counts.get(word) or 1 for word in load_rules(model.overlay.rules).translatable_words()}
         )
-    return source, RawTarget(source.unknown, source.tokenizers)
+    return source, target_for(source)
 
 
 def open_model(path: Path) -> Model:

@@ -92,7 +92,7 @@ def test_a_source_and_a_target_without_spaces(f2s, tmp_path):
             "--set",
             "text.target_subwords=" + ("30" if src == "es" else "0"),
         )
-        assert json.loads((tmp_path / trg / "results.json").read_text())["test"]["chrf_plus_plus"] > 65
+        assert json.loads((tmp_path / trg / "results.json").read_text())["test"]["chrf++"] > 65
 
 
 def test_defaults_follow_the_languages():

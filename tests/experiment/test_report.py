@@ -1,11 +1,5 @@
-import html
 import json
-import os
-import re
 import shutil
-import subprocess
-
-import pytest
 
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
@@ -28,26 +22,12 @@ document.body.textContent = JSON.stringify(found);
 </script>"""  # noqa: E501
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_searches_and_draws_derivations_in_a_browser(experiment, tmp_path):
+def test_the_page_searches_and_draws_derivations_in_a_browser(experiment, browse, tmp_path):
     out = shutil.copytree(experiment, tmp_path / "out")
     write_lines(tmp_path / "test.ja", ["彼は寺を見た。", "母は鯨を見た。", f"山 {SCRIPT} <script>", ""])
     write_lines(tmp_path / "test.en", ["He saw the temple.", "My mother saw the whale.", SCRIPT, ""])
     run_experiment(load_config(out, {"test": tmp_path / "test"}))
-    (tmp_path / "probed.html").write_text(
-        (out / "report.html").read_text().replace("</body>", PROBE + "</body>")
-    )
-    offline = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", f"--user-data-dir={tmp_path}/c"]
-    command = ["chromium", *flags, *offline, "--dump-dom", (tmp_path / "probed.html").as_uri()]
-    plain = os.environ | {"LD_PRELOAD": ""}  # The browser hangs under the sanitisers.
-    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120, env=plain).stdout
-    found = json.loads(html.unescape(re.search(r"<body>(\{.*\})", page)[1]))
+    found = browse(out / "report.html", PROBE)
 
     assert (len(found["all"]), found["unknown"], found["searched"]) == (4, ["test:2"], ["test:1"])
     assert (found["title"], found["requests"]) == ("f2s ja-en", 0)

@@ -13,15 +13,13 @@ from pathlib import Path
 import pytest
 
 from f2s import Translator, UserError, code
+from f2s.cli.compare import compare as compare_command
 from f2s.decode.files import read_weights, write_weights
 from f2s.experiment import stages
-from f2s.experiment.comparison import compare_tunings
 from f2s.experiment.config import load_config
 from f2s.experiment.run import run_experiment
 from f2s.experiment.status import stage_states
-from f2s.experiment.training import Training
 from f2s.text.lines import read_lines, write_lines
-from f2s.workers import Workers
 
 STORED = Path(__file__).parents[1] / "stored"
 SMALL = ["rerank.updates=5", "rerank.hidden=8", "rerank.width=8", "rerank.nbest=30", "rerank.shortlist=3"]
@@ -45,8 +43,7 @@ def train(caplog):
 
 
 def compare(out, *metrics):
-    config = load_config(out, {})
-    return compare_tunings(Training(config, Workers()), config, metrics, [], 1, None, 100)
+    compare_command([str(out)], list(metrics), seeds=1, samples=100, threads=1)
 
 
 def release(model, name):

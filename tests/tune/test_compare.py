@@ -30,22 +30,26 @@ def test_with_one_run_each_it_agrees_with_a_paired_t_test():
     assert (found["a"].p, found["a"].spread, found["a"].mean) == (None, None, pytest.approx(first.mean()))
 
 
-def test_luck_in_the_seeds_is_seldom_called_a_difference_but_a_real_one_is():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("spreads", [(0, 0), (0.1, 0.1), (1, 1), (0, 1)])
+def test_three_seeds_call_luck_a_difference_no_more_often_than_p_says(spreads):
+    assert share_called(3, 0, spreads, 600) < 0.07
 
-    def share_called(seeds, gain):
-        called = 0
-        for _ in range(100):
-            sentences = rng.normal(30, 10, 100)
-            systems = {
-                name: [run(sentences + rng.normal(0, 1, 100) + rng.normal(own, 0.5)) for _ in range(seeds)]
-                for name, own in (("a", 0), ("b", gain))
-            }
-            called += estimate(systems, mean, 400)["b"].p < 0.05
-        return called / 100
 
-    assert share_called(5, 0) < 0.13 < 0.5 < share_called(1, 0)
-    assert share_called(5, 1.5) > 0.9
+def test_one_seed_cannot_see_its_luck_and_five_see_a_real_gain():
+    assert share_called(1, 0, (0.5, 0.5), 100) > 0.5
+    assert share_called(5, 1.5, (0.5, 0.5), 100) > 0.9
+
+
+def share_called(seeds, gain, spreads, trials):
+    """Each system has its own luck on each sentence, and so has each run."""
+    rng, called = np.random.default_rng(0), 0
+    for _ in range(trials):
+        systems = {}
+        for name, mean_gain, spread in zip("ab", (0, gain), spreads, strict=True):
+            own = rng.normal(mean_gain, 1, 100)
+            systems[name] = [run(own + rng.normal(rng.normal(0, spread), 0.3, 100)) for _ in range(seeds)]
+        called += estimate(systems, mean, 400)["b"].p < 0.05
+    return called / trials
 
 
 @pytest.fixture(scope="module")
@@ -65,19 +69,19 @@ def test_files_are_scored_as_f2s_score_does_and_grouped_by_name(compare, f2s):
     folder, run = compare
     first, second, same = json.loads(run("json"))["systems"].values()
     alone = json.loads(f2s("score", folder / "a2", "--ref", folder / "ref", "--lang", "en", "--json").stdout)
-    assert list(first) == ["bleu", "ribes", "chrf", "ter", "length_ratio"]
-    for metric in ("bleu", "ribes", "length_ratio"):
+    assert list(first) == ["bleu", "ribes", "chrf", "chrf++", "ter", "length_ratio"]
+    for metric in ("bleu", "ribes", "chrf++", "length_ratio"):
         assert first[metric]["runs"][1] == pytest.approx(alone[metric])
     assert first["bleu"]["spread"] == pytest.approx(np.std(first["bleu"]["runs"], ddof=1))
     assert second["bleu"]["difference"] > 0 > second["ter"]["difference"]
-    assert (second["bleu"]["p"] < 0.01, second["length_ratio"]["p"]) == (True, 1)
+    assert (second["bleu"]["p"] < 0.05, second["length_ratio"]["p"]) == (True, 1)
     assert second == same
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_in_latex(compare):
     _, run = compare
     rows = list(csv.DictReader(io.StringIO(run("csv"))))
-    assert (len(rows), rows[0]["system"], rows[0]["runs"], rows[0]["p"]) == (15, "'+1_a&", "2", "")
+    assert (len(rows), rows[0]["system"], rows[0]["runs"], rows[0]["p"]) == (18, "'+1_a&", "2", "")
     latex = run("latex")
     assert r"+1\_a\&" in latex and r"$\pm$" in latex and latex.isascii()
 

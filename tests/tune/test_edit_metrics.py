@@ -21,7 +21,7 @@ def assert_as_sacrebleu(rows):
     output, *references = ([" ".join(words) for words in column] for column in zip(*rows, strict=True))
     ter = TER(case_sensitive=True).corpus_score(output, references)
     assert totals(Ter(), rows) == pytest.approx([ter.num_edits, ter.ref_length])
-    assert Ter().error_rate(totals(Ter(), rows)) == pytest.approx(ter.score)
+    assert Ter().value(totals(Ter(), rows)) == pytest.approx(ter.score)
     assert Chrf().score(totals(Chrf(), rows)) == pytest.approx(CHRF().corpus_score(output, references).score)
 
 

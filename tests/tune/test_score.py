@@ -6,7 +6,8 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from f2s.errors import UserError
 from f2s.text.lines import read_lines
-from f2s.tune.score import score_corpus
+from f2s.tune.score import Outputs, score_corpus
+from f2s.tune.tokens import Scoring
 
 TEXTS = {
     "en": [
@@ -103,3 +104,24 @@ def test_an_unknown_language_is_scored_soundly():
     assert score_corpus(["abc d"], [["ab"]], "bzd", False).length_ratio == 2
     assert "tok:char" in score_corpus(["วันนี้"], [["วันนี้อากาศดี"]], "th", False).signature
     assert "tok:13a" in score_corpus(["안녕"], [["안녕"]], "ko", False).signature
+
+
+@pytest.mark.parametrize("tokeniser", ["13a", "intl", "char", "zh", "ja-mecab", "none"])
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_each_tokeniser_and_each_sentence_is_sacrebleus(tokeniser, lowercase):
+    rng, parts = random.Random(0), [*"aAb.,,-1 2  \t\xa0&é京都$", "&amp;", "<skipped>", "&quot;", "3.5"]
+    output, reference = (
+        ["".join(rng.choices(parts, k=rng.randrange(25))) for _ in range(300)] for _ in range(2)
+    )
+    outputs = Outputs([output], [reference], Scoring("en", False, tokeniser, lowercase))
+    bleu, chrf = outputs.measures(["bleu", "chrf++"]).values()
+    theirs = BLEU(lowercase, tokenize=tokeniser)
+    assert bleu.values[0] == pytest.approx(theirs.corpus_score(output, [reference]).score)
+    assert outputs.signature({}) == str(theirs.get_signature())
+    theirs.effective_order = True
+    for ours, metric in (bleu, theirs), (chrf, CHRF(word_order=2, lowercase=lowercase)):
+        expected = [
+            metric.sentence_score(*pair).score
+            for pair in zip(output, ([one] for one in reference), strict=True)
+        ]
+        assert ours.sentences[0] == pytest.approx(expected)

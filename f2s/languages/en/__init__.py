@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class English(Language):
     script = Script.LATIN
     is_learned = False
+    encoder = "FacebookAI/roberta-base"
     negation = NEGATION
     labels = "eng 英語 英文 英訳 英语"
 

@@ -1,10 +1,13 @@
 import csv
 import json
+from functools import partial
 
 import pytest
 
+from f2s.analysis.rating import cohens_kappa, read_sheet, summarise, write_sheet
+from f2s.analysis.score_files import read_scores
 from f2s.errors import UserError
-from f2s.restyle.rating import cohens_kappa, read_sheet, summarise, write_sheet
+from f2s.text.lines import write_lines
 
 INPUTS = ["一", "", 'two, "2"', "=1+1", *map(str, range(10))]
 OUTPUTS = {
@@ -91,3 +94,43 @@ def test_the_commands_go_round_and_overwrite_nothing(f2s, tmp_path):
     summary = json.loads(f2s("restyle", "ratings", *sheets, *key, "--json").stdout)
     assert (summary["means"][str(tmp_path / "ours")], summary["ratings"]) == ({"quality": 3}, 16)
     assert "Cohen's kappa" in f2s("restyle", "ratings", sheets[0], *key).stdout
+
+
+def test_a_pairwise_sheet_gives_wats_score(f2s, tmp_path):
+    """The system is better on 60 lines, worse on 10, and on 30 the raters' votes cancel."""
+    for name in "input", "base", "ours":
+        write_lines(tmp_path / name, (f"{name} {line}" for line in range(100)))
+    sheet, key = tmp_path / "sheet.csv", ["--key", tmp_path / "key"]
+    f2s("sheet", *(tmp_path / name for name in ("input", "base", "ours")), "--pairwise", "-o", sheet, *key)
+    heading, *rows = rows_of(sheet)
+    assert heading == ["id", "input", "A", "B", "better"] and 30 < sum("ours" in row[2] for row in rows) < 70
+
+    def verdict(rater, row):
+        line = int(row[1].split()[1])
+        liked = "ours" if line < 60 else "base" if line < 70 else ["ours", "base", None][rater]
+        return " a" if liked and liked in row[2] else "Ｂ" if liked else "Same"
+
+    sheets = [filled(sheet, tmp_path / f"{rater}.csv", partial(verdict, rater)) for rater in range(3)]
+    found = json.loads(f2s("ratings", *sheets, *key, "--json", "--scores", tmp_path / "scores").stdout)
+    (ours,) = found["pairwise"][str(tmp_path / "ours")].values()
+    error = 1.96 * 100 * ((0.7 - 0.5**2) / 100) ** 0.5
+    assert ours == {
+        "wins": 60,
+        "losses": 10,
+        "ties": 30,
+        "score": 50,
+        "interval": pytest.approx([50 - error, 50 + error], abs=1.5),
+    }
+    assert "+50.0" in f2s("ratings", *sheets, *key).stdout
+    names = [[str(tmp_path / name)] for name in ("base", "ours")]
+    assert read_scores(tmp_path / "scores", names, 100).tolist() == [
+        [0] * 100,
+        [1] * 60 + [-1] * 10 + [0] * 30,
+    ]
+
+
+def test_ratings_give_a_pairwise_score_too(key, tmp_path):
+    ratings = read_sheet(filled(tmp_path / "sheet.csv", tmp_path / "a.csv"), key)
+    ((name, found),) = summarise(key, [ratings]).pairwise.items()
+    assert (name, found["Fluency"].score) == (list(OUTPUTS)[1], -100)
+    assert summarise(key.model_copy(update={"lines": {}}), [ratings]).pairwise == {}

@@ -1,0 +1,1 @@
+"""Why one system beats another, and what people make of them."""
