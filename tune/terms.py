@@ -58,7 +58,8 @@ def terms_of(text: str) -> list[Term]:
         if not (match := _TERM.match(text, at)):
             raise UserError(
                 f"unknown metric {text[at:].strip()!r}: "
-                "expected a name (bleu, ribes and so on), FILE.py:NAME, MODULE:NAME, or a sum such as 0.5*bleu+0.5*ribes"
+                "expected a name (bleu, ribes and so on), FILE.py:NAME, MODULE:NAME, "
+                "or a sum such as 0.5*bleu+0.5*ribes"
             )
         name = match["function"] or (match["name"] or "bertscore").lower()
         terms.append(Term(float(match["weight"] or 1), name, match["place"] or "", match["model"] or ""))

@@ -23,7 +23,7 @@ def rows_of(path):
 def filled(sheet, path, rate=lambda row: "3" if "good" in row[2] else "1", encoding="utf-8", **style):
     heading, *rows = rows_of(sheet)
     with path.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, **style).writerows([heading, *([*row[:3], rate(row)] for row in sorted(rows))])
+        csv.writer(file, **style).writerows([heading, *([*row[:-1], rate(row)] for row in sorted(rows))])
     return path
 
 
