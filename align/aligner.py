@@ -16,7 +16,7 @@ from f2s.align.links import Link
 from f2s.align.settings import AlignSettings
 from f2s.progress import progress
 from f2s.text.lines import batched, check_parallel
-from f2s.text.normalise import form
+from f2s.text.units import form
 from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)

@@ -32,6 +32,18 @@ for module in pkgutil.iter_modules(f2s.neural.__path__, "f2s.neural."):
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_the_gpu_benchmark_needs_nothing_native_but_torch_and_numpy(tmp_path):
+    for name, line in {"source": "a{0} b", "target": "c d{0}", "links": "0-1 1-0"}.items():
+        (tmp_path / name).write_text("".join(line.format(at % 9) + "\n" for at in range(200)))
+    blocked = ["f2s._native", "pydantic", "regex", "safetensors", "scipy"]
+    program = f"import runpy, sys; sys.modules.update(dict.fromkeys({blocked})); "
+    program += f"runpy.run_path({str(ROOT / 'scripts/benchmarks/neural.py')!r}, run_name='__main__')"
+    sizes = "--updates=40", "--batch=200", "--width=16"
+    subprocess.run(
+        [sys.executable, "-c", program, "source", "target", "links", *sizes], check=True, cwd=tmp_path
+    )
+
+
 def test_help_lists_every_command_under_a_job(f2s):
     text = f2s("--help").stdout
     assert "Whole systems:" in text and "Others:" not in text

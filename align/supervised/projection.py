@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from f2s.align.links import Link
 from f2s.align.supervised.words import count_words
 from f2s.text.lines import split_tokens
-from f2s.text.normalise import form
 from f2s.text.punctuation import pair_quotes, unmarked
 from f2s.text.tokenizer import Tokenizer
+from f2s.text.units import form
 
 
 def retokenize(lines: Iterable[str], lang: str, corpus: Iterable[str]) -> list[str]:

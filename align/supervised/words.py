@@ -11,8 +11,8 @@ import regex
 from f2s._native import supervised as native
 from f2s.languages import language
 from f2s.text.lines import split_tokens
-from f2s.text.normalise import form
 from f2s.text.punctuation import unmarked
+from f2s.text.units import form
 
 _SCRIPTS = regex.compile(
     r"(?<H>\p{Han})|(?<h>\p{Hiragana})|(?<K>[\p{Katakana}ー])|(?<a>[\p{L}\p{M}])|(?<N>\p{N})|(?<P>.)",

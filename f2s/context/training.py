@@ -22,8 +22,7 @@ from f2s.neural.softmax import Sample
 from f2s.neural.vectors import RowAdaGrad, WordVectors
 from f2s.progress import progress
 from f2s.text.lines import write_lines
-from f2s.text.normalise import form
-from f2s.text.units import EDGE, RARE, common_forms, units
+from f2s.text.units import EDGE, RARE, common_forms, form, units
 
 _FORMS, _OUTPUTS = 40_000, 20_000
 """The most words on each side that have a vector of their own."""

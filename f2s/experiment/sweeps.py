@@ -16,6 +16,8 @@ from f2s.workers import Workers
 
 _OWN = {"tune", "search", "unknown", "no_rerank"}
 """What a run may change and still share its experiment's training."""
+_RESPELL = "respelling", "numbers"
+"""But these, under `unknown`, change the training text too."""
 
 Choice = tuple[str, str]
 """A part of a system's title, and its assignment."""
@@ -97,6 +99,7 @@ def _trained_as(base: Config, config: Config) -> Config:
     """The experiment's own settings, or those of another training inside its folder."""
     changed = {name for name, value in config if name not in {*_OWN, "out"} and value != getattr(base, name)}
     changed |= {"no_rerank"} if base.no_rerank and not config.no_rerank else set()
+    changed |= {"unknown"} if base.unknown.only(*_RESPELL) != config.unknown.only(*_RESPELL) else set()
     if not changed:
         return base
     out = base.out / f"compare/{slug(' '.join(sorted(changed)))}-{_digest(config, changed)}"

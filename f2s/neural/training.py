@@ -9,8 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from f2s.files import atomic_path
@@ -134,7 +132,7 @@ class Trainer:
     def run(
         self,
         loss: Callable[[int], Tensor],
-        checkpoint: Path,
+        checkpoint: Path | None,
         name: str,
         perplexity: Callable[[], float] | None = None,
     ) -> None:
@@ -142,7 +140,8 @@ class Trainer:
 
         Leave the network where it had its lowest held-out `perplexity` or, without one, as it ends.
         """
-        self._restore(checkpoint)
+        if checkpoint and checkpoint.exists():
+            self._restore(checkpoint)
         updates = self.plan.updates
         interval = max(math.ceil(updates / CHECKS), 50)
         with progress(range(updates), name, unit="updates") as bar:
@@ -155,7 +154,8 @@ class Trainer:
                 if perplexity:
                     self._check(perplexity)
                     bar.set_postfix_str(f"perplexity {self.perplexities[-1]:.1f}")
-                self._save(checkpoint)
+                if checkpoint:
+                    self._save(checkpoint)
         if self.best:
             self.network.load_state_dict(self.best)
         self.network.eval()
@@ -190,6 +190,8 @@ class Trainer:
         return min(self.perplexities[-PATIENCE:], default=0) > min(self.perplexities, default=0)
 
     def _save(self, checkpoint: Path) -> None:
+        from safetensors.torch import save  # Here, so that a benchmark runs with torch and numpy alone.
+
         parts = {
             "now": self.network.state_dict(),
             "best": self.best,
@@ -210,8 +212,9 @@ class Trainer:
             partial.write_bytes(save(flat))
 
     def _restore(self, checkpoint: Path) -> None:
-        if not checkpoint.exists():
-            return
+        from safetensors import SafetensorError
+        from safetensors.torch import load
+
         try:
             flat = load(checkpoint.read_bytes())
         except SafetensorError:

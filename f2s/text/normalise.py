@@ -44,8 +44,3 @@ def normalise(line: str) -> str:
     line = _UNUSUAL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), line)
     line = _MANY_MARKS.sub("\\g<0>\u034f", line)
     return _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", line))
-
-
-def form(word: str) -> str:
-    """The word without case or width."""
-    return unicodedata.normalize("NFKC", word).casefold()

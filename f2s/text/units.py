@@ -1,5 +1,6 @@
 """A network reads a word as the sum of a few units, so that rare words and cased forms learn together."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from zlib import crc32
@@ -7,14 +8,17 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from f2s.text.normalise import form
-
 BUCKETS, UNITS = 8192, 4
 _HAN = "\u3400"
 EDGE = ""
 """Stands for the ends of a sentence."""
 RARE = " "
 """Stands for the target words that a network lacks."""
+
+
+def form(word: str) -> str:
+    """The word without case or width."""
+    return unicodedata.normalize("NFKC", word).casefold()
 
 
 def _shape(word: str) -> str:

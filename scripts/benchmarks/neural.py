@@ -1,6 +1,6 @@
 """Checks and times the reranker's networks on one device, from token files and their links.
 
-With PYTHONPATH set to a checkout, it needs no native extension: only torch, numpy, safetensors, regex, tqdm.
+With PYTHONPATH set to a checkout, it needs no native extension: only torch, numpy and tqdm.
 """
 
 import argparse
@@ -9,13 +9,13 @@ import time
 from copy import deepcopy
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import numpy as np
 import torch
 
-from f2s.neural.device import choose_device, running_on
+from f2s.neural.device import choose_device, fast_dtype, running_on
+from f2s.neural.layers import Lstm
 from f2s.neural.lexical import LexicalModel
 from f2s.neural.lexicon import Lexicon, Speller
 from f2s.neural.readers import LexicalReader, Step
@@ -55,8 +55,7 @@ class Corpus:
                 * network(self.sides, batches[update].given, batches[update].predicted, True).sum()
             )
 
-        with TemporaryDirectory() as folder:
-            Trainer(network, plan).run(loss, Path(folder, "checkpoint"), "Training")
+        Trainer(network, plan).run(loss, None, "Training")
         return network
 
     @torch.no_grad()
@@ -77,6 +76,13 @@ class Corpus:
             totals += reader.score(rows, following.repeat(BEAM))[::BEAM].cpu().numpy() * (at <= lengths)
             last = following
         return totals
+
+
+def keeps_small_gradients(device: torch.device) -> bool:
+    cell, inputs = Lstm(16, 16).to(device), torch.randn(5, 3, 16, device=device, requires_grad=True)
+    with torch.autocast(device.type, torch.bfloat16, fast_dtype(device) == torch.bfloat16):
+        loss = 1e-10 * cell(inputs).float().sum()
+    return bool(torch.autograd.grad(loss, inputs)[0].count_nonzero() > 0.99 * inputs.numel())
 
 
 def main() -> None:
@@ -110,6 +116,7 @@ def main() -> None:
             print(f"Peak memory: {torch.cuda.max_memory_allocated() / 1e6:,.0f} MB")
         checks = {
             "One seed gives the same weights": all(map(torch.equal, first.parameters(), second.parameters())),
+            "An LSTM keeps small gradients in mixed precision": keeps_small_gradients(device),
             "It learns": scores.sum() > corpus.at_once(first).sum(),
             "Search scores as training does": np.allclose(stepped, scores, rtol=0.01),
             "A CPU scores the same": np.allclose(corpus.at_once(network.cpu()), scores, rtol=0.01),

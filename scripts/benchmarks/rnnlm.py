@@ -100,7 +100,7 @@ def score(rnnlm: Path, nbest: Path, work: Path, sentences: int = 40) -> None:
         start = time.process_time()
         models.score("lm", [[]] * len(lists), lists)
         ours = time.process_time() - start
-        used = models.networks["lm"].embedding.weight.dtype
+        used = "8 bits" if models.in_eight_bits else models.networks["lm"].embedding.weight.dtype
         print(f"f2s, {cell}, {used}: {words / ours:,.0f} words a second, {theirs / ours:.1f} times as fast")
 
 

@@ -11,7 +11,7 @@ from f2s.align.links import accuracy, format_links, parse_links
 from f2s.align.settings import AlignSettings
 from f2s.errors import UserError
 from f2s.text.lines import read_lines, write_lines
-from f2s.text.normalise import form
+from f2s.text.units import form
 from f2s.workers import Workers
 
 
