@@ -9,19 +9,21 @@ from typing import Any, Self
 import numpy as np
 from sacrebleu import __version__ as sacrebleu_version
 
+from f2s._native.tokens import numbered
 from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.languages import language
-from f2s.text.lines import check_parallel
+from f2s.text.lines import check_parallel, split_tokens
 from f2s.tune.metrics import Floats, Metric, Neural, Text, checked_terms, metric_of
 from f2s.tune.terms import Term, anchored
-from f2s.tune.tokens import Scoring
+from f2s.tune.tokens import Scoring, Texts
 
 MAX_TOKENS = 50_000
 """In a line. RIBES takes time for the square of it."""
 DEFAULT = "bleu", "ribes", "length_ratio", "chrf++"
 
 Lines = Sequence[str]
+_ByLine = tuple[list[NBestList], list[list[list[str]]]]
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,19 @@ class Outputs:
         )
         self.outputs, self.references, self.sources = outputs, references, sources
         self.scoring, self._threads = scoring, threads
-        tokens, self.tokeniser = scoring.tokenise([*outputs, *references])
-        self.tokens, self.reference_tokens = tokens[: len(outputs)], tokens[len(outputs) :]
-        for number, lines in enumerate(zip(*tokens, strict=True), 1):
-            if max(map(len, lines)) > MAX_TOKENS:
+        self._spaced, self.tokeniser = scoring.spaced([*outputs, *references])
+        for number, lines in enumerate(zip(*self._spaced, strict=True), 1):
+            if max(map(len, lines)) > MAX_TOKENS and max(map(len, map(split_tokens, lines))) > MAX_TOKENS:
                 raise UserError(f"line {number} has more tokens than the limit of {MAX_TOKENS:,} for scoring")
+
+    @cached_property
+    def tokens(self) -> list[list[list[str]]]:
+        return [list(map(split_tokens, text)) for text in self._spaced[: len(self.outputs)]]
+
+    @cached_property
+    def reference_tokens(self) -> list[list[str]]:
+        """Of the first."""
+        return list(map(split_tokens, self._spaced[len(self.outputs)]))
 
     def signature(self, measures: Mapping[str, Measure]) -> str:
         """How the scores were computed, in sacreBLEU's notation."""
@@ -105,28 +115,18 @@ class Outputs:
         return np.stack(metric.tables(lists, references, list(texts)), axis=1)
 
     @cached_property
-    def _tokenised(self) -> "_ByLine":
-        return _by_line(self.tokens, self.reference_tokens)
+    def _tokenised(self) -> _ByLine:
+        return self._by_line(self._spaced)
 
     @cached_property
-    def _as_typed(self) -> "_ByLine":
-        case = str.lower if self.scoring.lowercase else str
-        outputs, references = (
-            [[case(line).split() for line in text] for text in texts]
-            for texts in (self.outputs, self.references)
-        )
-        return _by_line(outputs, references)
+    def _as_typed(self) -> _ByLine:
+        return self._by_line(self.scoring.as_typed([*self.outputs, *self.references]))
 
-
-_ByLine = tuple[list[NBestList], list[tuple[list[str], ...]]]
-
-
-def _by_line(outputs: Sequence[Sequence[list[str]]], references: Sequence[Sequence[list[str]]]) -> _ByLine:
-    """A line's translations make one list, so that its references are indexed once."""
-    nothing = [()] * len(outputs)
-    return [NBestList.of(own, (), nothing) for own in zip(*outputs, strict=True)], list(
-        zip(*references, strict=True)
-    )
+    def _by_line(self, texts: Texts) -> _ByLine:
+        """A line's translations make one list, so that its references are indexed once."""
+        size, nothing = len(self.outputs), np.empty((len(self.outputs), 0))
+        lists = [NBestList(*numbered(own), (), nothing) for own in zip(*texts[:size], strict=True)]
+        return lists, [list(map(split_tokens, own)) for own in zip(*texts[size:], strict=True)]
 
 
 def with_length(metrics: Sequence[str]) -> list[str]:

@@ -1,17 +1,20 @@
 """The tokens that metrics count."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from sacrebleu.metrics.bleu import BLEU
 
+from f2s._native.tokens import space_13a
 from f2s.errors import UserError
 from f2s.languages import check_language, language
 from f2s.text.lines import split_tokens
 
+Texts = Sequence[Sequence[str]]
+
 TOKENISERS = "13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none", "flores101", "flores200"
+_UNESCAPED = {"<skipped>": "", "-\n": "", "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
 
 
 @dataclass(frozen=True)
@@ -22,22 +25,33 @@ class Scoring:
     """One of sacreBLEU's, in place of the language's."""
     lowercase: bool = False
 
-    def tokenise(self, texts: Sequence[Sequence[str]]) -> tuple[list[list[list[str]]], str]:
-        """The tokens of each line of each text, and the tokeniser's name. The last text is a reference."""
-        if self.lowercase:
-            texts = [list(map(str.lower, text)) for text in texts]
+    def tokenise(self, texts: Texts) -> list[list[list[str]]]:
+        return [list(map(split_tokens, text)) for text in self.spaced(texts)[0]]
+
+    def spaced(self, texts: Texts) -> tuple[Texts, str]:
+        """The texts as token files would have them, and the tokeniser's name. The last is a reference."""
+        texts = self._cased(texts)
         if self.tokenized and not self.tokeniser:
-            return [list(map(split_tokens, text)) for text in texts], "none"
+            return texts, "none"
         own = language(check_language(self.lang)) if self.lang or not self.tokeniser else language("")
         usual = own.scoring_tokeniser(texts[-1])
         name = self.tokeniser or usual
         texts, note = own.for_scoring(texts) if name == usual else (texts, "")
         tokeniser = _sacrebleus(name)
-        split = _ByWords(tokeniser).split if name == "13a" else lambda line: tokeniser(line.rstrip()).split()
+        space = _as_13a if name == "13a" else tokeniser
         try:
-            return [list(map(split, text)) for text in texts], tokeniser.signature() + note
+            return [
+                [_plain(space(line.rstrip())) for line in text] for text in texts
+            ], tokeniser.signature() + note
         except AttributeError:  # sacreBLEU does not check whether MeCab gave up.
             raise UserError("a line is too long for MeCab to split: give one sentence a line") from None
+
+    def as_typed(self, texts: Texts) -> Texts:
+        """Likewise, with only their own white space between tokens."""
+        return [list(map(_plain, text)) for text in self._cased(texts)]
+
+    def _cased(self, texts: Texts) -> Texts:
+        return [list(map(str.lower, text)) for text in texts] if self.lowercase else texts
 
 
 def _sacrebleus(name: str) -> Any:
@@ -51,15 +65,13 @@ def _sacrebleus(name: str) -> Any:
         ) from None
 
 
-class _ByWords(dict[str, list[str]]):
-    """No rule of 13a looks across a space, so it need meet each word only once."""
+def _as_13a(line: str) -> str:
+    """sacreBLEU's own would take longer than all the rest of a comparison."""
+    for old, new in _UNESCAPED.items() if "&" in line or "<" in line or "\n" in line else ():
+        line = line.replace(old, new)
+    return space_13a(line)
 
-    def __init__(self, tokeniser: Callable[[str], str]) -> None:
-        self._tokeniser = tokeniser
 
-    def __missing__(self, word: str) -> list[str]:
-        tokens = self[word] = [word] if word.isalnum() else self._tokeniser(word).split()
-        return tokens
-
-    def split(self, line: str) -> list[str]:
-        return list(chain.from_iterable(map(self.__getitem__, line.rstrip().split(" "))))
+def _plain(line: str) -> str:
+    """All white space but the plain one is unprintable."""
+    return line if line.isprintable() else " ".join(line.split())

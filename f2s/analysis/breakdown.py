@@ -41,7 +41,7 @@ def _ranges(starts: Sequence[int]) -> list[str]:
 def by_length(systems: Systems) -> dict[str, list[int]]:
     """The lines, by the tokens in their first reference."""
     names, groups = _ranges(_LENGTHS), [list[int]() for _ in _LENGTHS]
-    for line, tokens in enumerate(systems.outputs.reference_tokens[0]):
+    for line, tokens in enumerate(systems.outputs.reference_tokens):
         groups[bisect_right(_LENGTHS, len(tokens)) - 1].append(line)
     return {name: lines for name, lines in zip(names, groups, strict=True) if lines}
 
@@ -69,7 +69,7 @@ class Matches:
 
     def __init__(self, systems: Systems) -> None:
         self._systems, self._right = systems, [Counter[Ngram]() for _ in systems.outputs.tokens]
-        for wanted, *found in zip(systems.outputs.reference_tokens[0], *systems.outputs.tokens, strict=True):
+        for wanted, *found in zip(systems.outputs.reference_tokens, *systems.outputs.tokens, strict=True):
             limits = _ngrams(wanted)
             for right, tokens in zip(self._right, found, strict=True):
                 right.update(limits & _ngrams(tokens))
@@ -83,7 +83,7 @@ class Matches:
 
         outputs = self._systems.outputs
         wanted, *found = (
-            totals(Counter(chain(*text))) for text in (outputs.reference_tokens[0], *outputs.tokens)
+            totals(Counter(chain(*text))) for text in (outputs.reference_tokens, *outputs.tokens)
         )
         right = [
             totals({one[0]: count for one, count in own.items() if len(one) == 1}) for own in self._right

@@ -68,7 +68,7 @@ class Entries:
         if not source and is_wmt(first) and read_texts(first, "src", encoding):
             source = first
         roles = [*((path, "ref") for path in references), *((path, "hyp") for _, path in files)]
-        found = read_matched([*roles, *([(source, "src")] if source else [])], encoding)
+        found = read_matched(roles := [*roles, *([(source, "src")] if source else [])], encoding)
         theirs = [lines for own in found[: len(references)] for lines in own.values()]
         if not scoring.tokenized:
             check_script(theirs[0], scoring.lang, first)
@@ -77,8 +77,7 @@ class Entries:
             for (name, path), own in zip(files, found[len(references) :], strict=False)
             for system, lines in own.items()
         ]
-        wmt = next((one for one in roles if is_wmt(one[0])), None)
-        labels = {DOCUMENT: documents_in(*wmt, encoding)} if wmt else {}
+        labels = {DOCUMENT: documents} if (documents := documents_in(roles, encoding)) else {}
         return cls(entries, theirs, next(iter(found[-1].values())) if source else None, scoring, labels)
 
     @property

@@ -80,8 +80,8 @@ def comparison_page(entries: Entries, systems: Systems, comparison: Comparison) 
 def _frequencies(systems: Systems, training: Iterable[str] | None) -> Counter[str]:
     outputs, counts = systems.outputs, Counter[str]()
     if training is None:
-        return Counter(chain(*outputs.reference_tokens[0]))
+        return Counter(chain(*outputs.reference_tokens))
     for lines in batched(training, 50_000):
-        (tokens, _), _ = outputs.scoring.tokenise([lines, list(islice(outputs.references[-1], 1000))])
+        tokens, _ = outputs.scoring.tokenise([lines, list(islice(outputs.references[-1], 1000))])
         counts.update(chain.from_iterable(tokens))
     return counts

@@ -34,9 +34,10 @@ def read_texts(path: Path, role: str, encoding: str) -> Texts:
     return found
 
 
-def documents_in(path: Path, role: str, encoding: str) -> list[str]:
-    """That of each line that `read_matched` gives, if this is its first file."""
-    return [document for document, _ in _keys(read_texts(path, role, encoding))]
+def documents_in(files: Sequence[tuple[Path, str]], encoding: str) -> list[str]:
+    """That of each line that `read_matched` gives, if any of the files is WMT's."""
+    first = next((read_texts(*one, encoding) for one in files if is_wmt(one[0])), {})
+    return [document for document, _ in _keys(first)]
 
 
 def _keys(texts: Texts) -> list[Key]:

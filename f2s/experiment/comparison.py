@@ -8,7 +8,6 @@ from pathlib import Path
 
 from f2s.analysis.entries import DOCUMENT, Entries, Entry, Reasons
 from f2s.decode.files import read_weights
-from f2s.documents.wmt import documents_in, is_wmt
 from f2s.errors import UserError
 from f2s.experiment import charts
 from f2s.experiment.corpus import HeldOut
@@ -68,7 +67,7 @@ def run_systems(systems: Mapping[str, System], test: str | None) -> Entries:
             held_out.references(),
             list(corpus.lines(0)),
             Scoring(config.trg, config.tokenized),
-            {DOCUMENT: documents_in(corpus.path, "src", config.encoding)} if is_wmt(corpus.path) else {},
+            {DOCUMENT: documents} if (documents := held_out.documents()) else {},
             (line for one in first.training.data.training if one.kind == "pairs" for line in one.lines(1)),
             {
                 title: _reasons(one.runs[0], test_of(one.runs[0]), trainings.index(one.runs[0].training))

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from f2s.documents import format_of
-from f2s.documents.wmt import is_wmt, read_matched, read_texts
+from f2s.documents.wmt import documents_in, is_wmt, read_matched, read_texts
 from f2s.errors import UserError
 from f2s.languages import check_script
 from f2s.settings import Settings
@@ -201,15 +201,18 @@ class _Segments(Corpus):
         return iter(self._texts[side])
 
 
+def _wmt_files(settings: HeldOutSettings, encoding: str) -> list[tuple[Path, str]]:
+    path = settings.pairs
+    own = [path] if format_of(path) == "wmt-xml" and read_texts(path, "ref", encoding) else []
+    return [*((one, "ref") for one in (*own, *settings.references)), (path, "src")]
+
+
 def _wmt_set(
     settings: HeldOutSettings, languages: tuple[str, str], encoding: str, is_test: bool
 ) -> list[Corpus]:
     """One for each reference, or else one with none. XML may hold its own."""
     path = settings.pairs
-    own = [path] if format_of(path) == "wmt-xml" and read_texts(path, "ref", encoding) else []
-    *found, sources = read_matched(
-        [*((one, "ref") for one in (*own, *settings.references)), (path, "src")], encoding
-    )
+    *found, sources = read_matched(_wmt_files(settings, encoding), encoding)
     if not found and not is_test:
         raise UserError(f"{path} has no references to tune on: name them with dev.references")
     source, references = next(iter(sources.values())), [lines for texts in found for lines in texts.values()]
@@ -259,6 +262,7 @@ class HeldOut:
             else _set_of_lines(settings, languages, encoding, columns, is_test)
         )
         self.corpus, *self.further = found
+        self._settings, self._encoding = settings, encoding
         self.parses = settings.trees or settings.forests
         self.format: ForestFormat = "penn" if settings.trees else "egret"
         if self.parses and not self.parses.is_file():
@@ -268,6 +272,12 @@ class HeldOut:
 
     def description(self) -> object:
         return [self.files, self.corpus.encoding, self.format, *self.corpus.columns]
+
+    def documents(self) -> list[str]:
+        """Each line's, if the set is WMT's."""
+        if not is_wmt(self._settings.pairs):
+            return []
+        return documents_in(_wmt_files(self._settings, self._encoding), self._encoding)
 
     def references(self) -> list[list[str]]:
         """A test set may have none."""

@@ -57,7 +57,7 @@ def _view(
     sources = list(islice(corpus.lines(0), len(rows)))
     references = next(iter(test.held_out.references()), [])[: len(rows)]
     texts = [references, *(column.texts for column in columns.values())]
-    tokens, _ = Scoring(config["trg"], config["tokenized"]).tokenise(texts)
+    tokens = Scoring(config["trg"], config["tokenized"]).tokenise(texts)
     wanted, *found = (list(map(len, text)) for text in tokens)
     return {
         "name": test.name,

@@ -43,7 +43,7 @@ def side_by_side(title: str, theirs: Callable[[], float], ours: Callable[[], flo
 
 
 @app.command()
-def speed(xml: Path, samples: int = 1000, compare_mt: Path | None = None) -> None:
+def speed(xml: Path, samples: int = 1000, compare_mt: Path | None = None, ter: bool = False) -> None:
     """From the texts of WMT's file, into English, to p-values. --compare-mt is a folder with that package."""
 
     def ours(entries: Entries, *metrics: str) -> float:
@@ -59,7 +59,7 @@ def speed(xml: Path, samples: int = 1000, compare_mt: Path | None = None) -> Non
         _, found = PairedTest(systems, metrics, None, "bs", samples)()
         return [*found.values()][1][-1].score
 
-    for names in ["bleu"], ["chrf"], ["bleu", "chrf"], ["ter"]:
+    for names in ["bleu"], ["chrf"], ["bleu", "chrf"], *[["ter"]] * ter:
         own = replace(entries, scoring=Scoring("en", tokenized=names == ["ter"]))
         side_by_side(
             f"sacreBLEU, {' and '.join(names)}", partial(sacrebleus, *names), partial(ours, own, *names)

@@ -109,7 +109,22 @@ def test_an_unknown_language_is_scored_soundly():
 @pytest.mark.parametrize("tokeniser", ["13a", "intl", "char", "zh", "ja-mecab", "none"])
 @pytest.mark.parametrize("lowercase", [False, True])
 def test_each_tokeniser_and_each_sentence_is_sacrebleus(tokeniser, lowercase):
-    rng, parts = random.Random(0), [*"aAb.,,-1 2  \t\xa0&é京都$", "&amp;", "<skipped>", "&quot;", "3.5"]
+    rng, parts = (
+        random.Random(0),
+        [
+            *"aAb.,,-1 2  \t\xa0&é京都$",
+            "&amp;",
+            "-\n",
+            "\n",
+            "[",
+            "~",
+            "\\",
+            "'",
+            "<skipped>",
+            "&quot;",
+            "3.5",
+        ],
+    )
     output, reference = (
         ["".join(rng.choices(parts, k=rng.randrange(25))) for _ in range(300)] for _ in range(2)
     )
