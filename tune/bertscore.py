@@ -49,6 +49,17 @@ class BertScore:
         self._tokeniser = pretrained("AutoTokenizer", name, add_prefix_space=True)
         self._dtype = fast_dtype(self._device) if neural.quick else torch.float32
         self._model = pretrained("AutoModel", name, config=config).to(self._device, self._dtype).eval()
+        if (
+            self._device.type == "cpu"
+            and self._dtype == torch.float32
+            and torch.backends.mkldnn.is_available()
+        ):
+            for (
+                layer
+            ) in self._model.modules():  # On an AMD processor, torch's usual products take twice as long.
+                if isinstance(layer, torch.nn.Linear):
+                    layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous().to_mkldnn())
+                    layer.register_forward_hook(lambda _, __, output: output.to_dense())
 
     def __call__(self, sources: list[str], hypotheses: list[str], references: list[str]) -> list[float]:
         scores: list[float] = []
