@@ -93,12 +93,12 @@ class Matches:
         return [group for group in groups if group.size]
 
     def favouring(self, system: str) -> tuple[list[Favoured], list[Favoured]]:
-        """The baseline, and this system. Those that chance explains least come first."""
+        """The baseline, and this system. Those that chance explains least come first. A lead of 1 is none."""
         runs = self._systems.runs
         sides = [[self._right[at] for at in runs[name]] for name in (next(iter(runs)), system)]
         ngrams = list(dict.fromkeys(chain(*sides[0], *sides[1])))
         first, second = (np.mean([[own[one] for one in ngrams] for own in side], axis=0) for side in sides)
-        gains = (second - first) / np.sqrt(first + second + 4)
+        gains = (second - first) / np.sqrt(first + second + 4) * (abs(second - first) > 1)
 
         def best(gains: Floats) -> list[Favoured]:
             found = list[Favoured]()

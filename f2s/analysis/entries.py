@@ -27,8 +27,8 @@ class Reasons:
     """Why an f2s system chose each of its translations."""
 
     weights: Weights
-    features: Sequence[Mapping[str, float]]
-    derivations: Sequence[object]
+    lines: Sequence[tuple[Mapping[str, float], object] | None]
+    """The features and the derivation, unless a translation memory gave the text."""
     training: int
     """Systems that have the same share their models, so their features are the same."""
 

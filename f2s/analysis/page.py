@@ -53,7 +53,7 @@ def comparison_page(entries: Entries, systems: Systems, comparison: Comparison) 
                 "texts": [outputs.outputs[at][line] for at in firsts],
                 "scores": scores[:, :, line].tolist(),
                 "faults": [by_line[line][at] for at in firsts],
-                "why": [one and (one.features[line], one.derivations[line]) for one in reasons],
+                "why": [one and one.lines[line] for one in reasons],
             }
             for line in shown
         ],

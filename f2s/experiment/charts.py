@@ -42,7 +42,7 @@ def _inline(svg: io.StringIO) -> str:
 
 def tuning(systems: _Histories) -> list[str]:
     return [
-        _curves(systems, "score", "Objective on dev"),
+        _curves(systems, "score", "Gain in the objective on dev"),
         _curves(systems, "length_ratio", "Length ratio on dev"),
     ]
 
@@ -51,7 +51,7 @@ def _curves(systems: _Histories, key: str, label: str) -> str:
     with _chart(svg := io.StringIO(), "Iteration", label) as axes:
         for number, (name, histories) in enumerate(systems.items()):
             for run, history in enumerate(histories):
-                values = [step[key] for step in history]
+                values = [step[key] - history[0][key] * (key == "score") for step in history]
                 axes.plot(
                     range(1, len(values) + 1), values, ".-", color=f"C{number}", label=None if run else name
                 )

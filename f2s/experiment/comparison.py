@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from f2s.analysis.entries import DOCUMENT, Entries, Entry, Reasons
 from f2s.decode.files import read_weights
@@ -116,18 +117,16 @@ def _runner(experiment: Folder, stages: list[Stage]) -> Runner:
 
 
 def _reasons(run: Pipeline, test: Test, training: int) -> Reasons:
-    weights, features, derivations = read_weights(run.model / model.WEIGHTS), [], []
+    weights = read_weights(run.model / model.WEIGHTS)
     if not run.config.no_rerank:
         weights = read_tuned(run.model / model.RERANK_WEIGHTS).in_all(weights)
-    for row in test.rows():
-        features.append(
-            row["features"] | {"length": len(row["details"]["target"])}
-            if "length" in weights
-            else row["features"]
-        )
-        derivations.append(derivation_in(row))
-    rounded = [{name: round(value, 4) for name, value in own.items() if value} for own in features]
-    return Reasons(weights, rounded, derivations, training)
+
+    def features(row: dict[str, Any]) -> dict[str, float]:
+        own = row["features"] | {"length": len(row["details"]["target"])}
+        return {name: round(value, 4) for name, value in own.items() if value and name in weights}
+
+    lines = [None if row["from_memory"] else (features(row), derivation_in(row)) for row in test.rows()]
+    return Reasons(weights, lines, training)
 
 
 def keep_report(systems: Mapping[str, System], figures: str, page: str) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from f2s.analysis import breakdown
@@ -38,8 +40,10 @@ def test_word_accuracy_is_the_f_measure_in_each_band(systems):
 
 def test_the_ngrams_that_favour_each_system(systems):
     old, new = breakdown.Matches(systems).favouring("new")
-    assert old[0] == (("a", "dog", "barked"), 1, 0) and ("barked",) not in [one.words for one in old]
-    assert new[0] == (("the", "end", "the", "end"), 0, 5)
+    assert not old and new[0] == (("the", "end", "the", "end"), 0, 5)
+    assert ("end", "the") not in [one.words for one in new]  # It has the same counts as a longer one.
+    swapped = replace(systems, runs={"new": [1, 2], "old": [0]})
+    assert breakdown.Matches(swapped).favouring("old")[0][0] == (("the", "end", "the", "end"), 5, 0)
 
 
 @pytest.mark.parametrize(

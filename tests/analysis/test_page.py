@@ -10,7 +10,7 @@ const found = { gains: lines(), marked: texts("#line2 mark"), right: texts("#lin
 choose(metric, "TER");
 found.byTer = lines();
 found.headings = texts(".of-metric:not([hidden]) h2");
-found.groups = texts(".of-metric:not([hidden]) td[title]");
+found.groups = texts(".of-metric:not([hidden]) .group");
 choose(order, "the largest losses");
 found.losses = lines();
 choose(only, "numbers");
@@ -35,9 +35,9 @@ document.body.textContent = JSON.stringify(found);
 def test_the_page_of_output_files_in_a_browser(f2s, browse, tmp_path, monkeypatch):
     texts = {
         "src": ["猫が24匹", "犬", SCRIPT],
-        "ref": ["There are 24 cats here.", "The dog ran home at last.", SCRIPT],
+        "ref": ["There are 24 cats here.", "The dog ran home at last at last.", SCRIPT],
         "old": ["There are 24 cats here.", "A hound ran home.", SCRIPT],
-        "new": ["There are 42 cats here.", "The dog ran home quickly.", SCRIPT],
+        "new": ["There are 42 cats here.", "The dog ran home at last at last, quickly.", SCRIPT],
         "docs": ["pets", "pets", SCRIPT],
         "kinds": ["number\teasy", "easy", ""],
     }
@@ -50,14 +50,14 @@ def test_the_page_of_output_files_in_a_browser(f2s, browse, tmp_path, monkeypatc
     found = browse(page, PROBE)
     assert found == {
         "gains": ["line2", "line1"],
-        "marked": ["The", "dog", "quickly", "A", "hound"],
-        "right": ["The", "dog"],
+        "marked": ["The", "dog", "at", "last", "at", "last", ",", "quickly", "A", "hound"],
+        "right": ["The", "dog", "at", "last", "at", "last"],
         "byTer": ["line2", "line1"],
         "headings": ["TER", "TER by length", "TER by kinds", "TER by document"],
         "groups": ["0 to 9", "10 to 19", "number", "easy", "pets", SCRIPT],
         "losses": ["line1", "line2"],
         "numbers": ["line1"],
-        "searched": ["line1"],
+        "searched": ["line2"],
         "typed": SCRIPT,
         "overflow": 0,
         "title": "f2s compare",
