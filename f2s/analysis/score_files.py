@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -28,6 +29,8 @@ _HEADINGS = {
 }
 """The second of each is WMT's."""
 _COLUMNS = ("score",), ("system", "score"), ("system", "line", "score")
+_NUMBER = re.compile(r"[+−-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?")
+_HEAD = 10
 _MISSING = "", "none", "nan", "na", "n/a"
 
 
@@ -56,7 +59,7 @@ def read_scores(
             if (at := place_of(row["system"]) if "system" in row else index // size % len(names)) is None:
                 continue
             seen[at] += 1
-            line = row.get("line", row.get("segment", str(seen[at])))
+            line = row.get("line", row.get("segment", str(seen[at]))).removesuffix(".0")
             if not (line.isdecimal() and len(line) < 12 and 1 <= int(line) <= size):
                 raise UserError(f"expected the number of a line, from 1 to {size:,}, but found {line[:20]!r}")
             if row["score"].casefold() not in _MISSING:
@@ -72,7 +75,7 @@ def _places(names: Names) -> Callable[[str], int | None]:
     owners = defaultdict(set)
     for at, own in enumerate(names):
         for name in (*own, *map(as_text, own)):
-            owners[name].add(at)
+            owners[unicodedata.normalize("NFKC", name)].add(at)
 
     def place_of(name: str) -> int | None:
         found = owners.get(name) or owners.get(re.sub(r"\.\d+$", "", name), set())  # WMT adds a number.
@@ -91,43 +94,50 @@ def measure_of(scores: Floats, title: str, names: Names, path: Path) -> Measure:
 
 
 def _rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = list(read_lines(path, encoding))
+    """Each one's number, and its cells by column. What stands above a header is passed over."""
+    lines = [unicodedata.normalize("NFKC", line) for line in read_lines(path, encoding)]
     while lines and not lines[-1].strip():
         lines.pop()
-    first = next(filter(str.strip, lines), "")
-    separator = next(
-        (
-            mark
-            for mark in "\t;,"
-            if mark in first and not re.fullmatch(r"[\s\d,.+-]*", first.replace("\t", "x"))
-        ),
+    headers = (at for at, line in enumerate(lines[:_HEAD]) if _is_header(_cells(line, _separator(line))))
+    first = next(filter(str.strip, lines), "") if (header := next(headers, -1)) < 0 else lines[header]
+    cells = _cells(first, separator := _separator(first))
+    columns = (
+        _COLUMNS[min(len(cells), 3) - 1] if header < 0 else [_HEADINGS.get(one.lower()) for one in cells]
+    )
+    if columns.count("score") != 1:
+        raise UserError(f"{path}, line {header + 1}: expected one column called score")
+    for number, line in enumerate(lines[header + 1 :], header + 2):
+        if not any(cells := _cells(line, separator)) and len(columns) > 1:
+            continue
+        if len(cells) != len(columns):
+            expected = f"expected {len(columns)} columns, but found {len(cells)}"
+            raise UserError(f"{path}, line {number}: {expected}: head them system, line and score")
+        row = {name: cell for name, cell in zip(columns, cells, strict=True) if name}
+        yield number, row | ({} if separator == "," else {"score": row["score"].replace(",", ".")})
+
+
+def _separator(line: str) -> str | None:
+    """None is white space. A lone 0,5 is one number."""
+    return next(
+        (mark for mark in "\t;," if mark in line and not _NUMBER.fullmatch(line.strip().replace(",", "."))),
         None,
     )
-    columns: Sequence[str | None] = ()
-    for number, line in enumerate(lines, 1):
-        cells = (
-            [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            if separator
-            else line.split()
-        )
-        if not columns and "score" in (headings := [_HEADINGS.get(cell.casefold()) for cell in cells]):
-            columns = headings
-            continue
-        columns = columns or _COLUMNS[min(max(len(cells), 1), 3) - 1]
-        if len(columns) > 1 and not any(cells):
-            continue
-        if len(cells := cells or [""]) != len(columns):
-            raise UserError(
-                f"{path}, line {number}: expected {len(columns)} columns, but found {len(cells)}: "
-                "head them system, line and score"
-            )
-        yield number, {name: cell for name, cell in zip(columns, cells, strict=True) if name}
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    cells = next(csv.reader([line.replace("\r", " ")], delimiter=separator)) if separator else line.split()
+    return [cell.strip() for cell in cells] or [""]
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    known = [cell.lower() in _HEADINGS for cell in cells]
+    return all(known) or sum(known) > 1
 
 
 def _number(cell: str) -> float:
-    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d\d?)?", text := cell.replace("−", "-")):
+    if not _NUMBER.fullmatch(cell):
         raise UserError(f"expected a score, but found {cell[:20]!r}")
-    return float(text.replace(",", "."))
+    return float(cell.replace("−", "-"))
 
 
 def write_scores(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -24,7 +24,7 @@ def read(tmp_path, text, documents=None):
         "old 1\nnew -2\nother 7\nold .5\nnew 3",
         "new\t2\t3\n-b c.en\t1\t-2\na.en\t1\t1\nold\t2\t0\nold\t2\t1\n",
         'Line,Note,System,Score\n1,,old,1\n2,"a, b",old,0.5\n,,,\n1,,\'-b c.en,-2\n2,,new,3\n',
-        "system;line;score\nold;1;1\nold;2;0,5\nnew;1;-2\nnew;2;3\n",
+        "Run of May\n\nsystem;line;score\nold;1.0;１\nold;2;0,5\nnew;1;-2\nnew;2;3\n",
     ],
 )
 def test_scores_as_people_and_programs_write_them(tmp_path, text):
@@ -45,6 +45,8 @@ def test_wmts_segments_count_through_the_documents_by_name(tmp_path):
         ("", "0 scores"),
         ("1\n2\ngood\n4", "line 3.*expected a score"),
         ("old 1\nold 2\nnew 1", "too few scores"),
+        ("system,line\nold,1\nold,2\nnew,1\nnew,2", "one column called score"),
+        ('system,line,score\nold,1,"1,200"', "expected a score"),
         ("old 0 1", "from 1 to 2"),
         ("else 1 1", "no score for any"),
         ("line score\n1 1", "column called system"),

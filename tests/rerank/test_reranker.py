@@ -1,4 +1,5 @@
 import shutil
+from copy import copy
 
 import numpy as np
 import pytest
@@ -133,3 +134,13 @@ def test_tuning_leaves_the_length_no_worse_than_the_decoders():
     weights = keep_length(features, tune_weights(features, statistics, Brevity())[0], (before, 2000))
     after = sum(table[(table @ weights).argmax(), 1] for table in features)
     assert abs(after - 2000) <= abs(before - 2000) + 6
+
+
+def test_an_updates_bonus_stands_in_for_the_networks_that_never_saw_its_text(tuned):
+    """The networks know nothing of NEW, and its bonus in the language model makes up for just that."""
+    reranker, texts = copy(tuned), [["t1", "t3"], ["t1", "NEW"]]
+    source, plain = ["s1", "s3"], NBestList.of(texts, ["f"], [[0], [0]])
+    gap = max(np.ptp(one.score([source], [plain])[0]) for one in reranker.scorers) / np.log(10)
+    reranker.follow({"f": 1, "update_lm": 0})
+    lists = [NBestList.of(texts, ["f", "update_lm"], [[0, 0], [0, bonus]]) for bonus in (0, 1.01 * gap)]
+    assert reranker.rerank([source, source], lists) == [0, 1]
