@@ -57,7 +57,7 @@ class Remembered:
         size, found = len(hypotheses), self._function(sources, hypotheses, references)
         try:
             scores = np.array(list(map(float, found)))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, RuntimeError):
             raise UserError(
                 f"the metric {self._name} must return a number for each hypothesis, in a list"
             ) from None

@@ -14,7 +14,7 @@ from f2s.decode.nbest import NBestList
 from f2s.errors import UserError
 from f2s.languages import language
 from f2s.text.lines import check_parallel, split_tokens
-from f2s.tune.metrics import Floats, Metric, Neural, Text, checked_terms, metric_of
+from f2s.tune.metrics import METRICS, Floats, Metric, Neural, Text, checked_terms, metric_of
 from f2s.tune.terms import Term, anchored
 from f2s.tune.tokens import Scoring, Texts
 
@@ -95,7 +95,7 @@ class Outputs:
         terms = dict.fromkeys(
             term._replace(weight=1) for text in metrics for term in checked_terms(anchored(text, Path()))
         )
-        names = [term.name for term in terms]
+        names = [*METRICS, "signature", *(term.name for term in terms)]
         found = {
             term.name if term.place and names.count(term.name) == 1 else str(term): self._metric(term)
             for term in terms

@@ -153,11 +153,9 @@ def compare(
         entries = replace(entries, scoring=replace(entries.scoring, tokeniser=tokeniser, lowercase=lowercase))
         metrics = with_length([*COMPARED, *(one.runs[0].config.tune.metric for one in experiments.values())])
 
-    size, titled = (
-        len(entries.references[0]),
-        {str(path): path for path in labels or ()} | ({DOCUMENT: docs} if docs else {}),
-    )
-    own_labels = read_parallel(*titled.values(), encoding=encoding, like=("the reference", size))
+    titled = {str(path): path for path in labels or ()} | ({DOCUMENT: docs} if docs else {})
+    like = "the reference", len(entries.references[0])
+    own_labels = read_parallel(*titled.values(), encoding=encoding, like=like)
     entries = replace(
         entries,
         labels={**entries.labels, **dict(zip(titled, own_labels, strict=True))},

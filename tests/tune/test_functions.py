@@ -83,6 +83,11 @@ def test_a_faulty_function_is_named(tmp_path, text, message):
         value(metric(tmp_path, text))
 
 
+def test_a_function_cannot_pass_for_one_of_ours(tmp_path):
+    name = metric(tmp_path, "def bleu(s, h, r): return [1]").replace(":shared", ":bleu")
+    assert list(Outputs([["a"]], [["a"]], Scoring("en")).measures([name])) == [name]
+
+
 @pytest.mark.parametrize("optimiser", ["risk", "mert"])
 def test_tuning_asks_once_in_large_batches_and_does_not_mind_the_units(tmp_path, optimiser):
     random = np.random.default_rng(0)
