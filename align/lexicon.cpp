@@ -11,16 +11,8 @@ constexpr float kSpeltAlike = 1;      // Added to the count of a unit with itsel
 constexpr float kNullSmoothing = 4;   // The weight of the coarser level in a unit's chance of having no link.
 constexpr double kLeastUnlinked = 0.05;
 
-// A link is shared equally among the pairs of its words' units.
-template <class Visit>
-static void for_unit_pairs(const Sides<std::vector<Units>>& words, const SoftLinks& links, Visit visit) {
-  for (const auto& [at, weight] : links) {
-    const Units &sources = words[0][at[0]], &targets = words[1][at[1]];
-    const float share = weight / (sources.size() * targets.size());
-    for (const uint32_t source : sources)
-      for (const uint32_t target : targets) visit(source, target, share);
-  }
-}
+// Where all links are equally likely, the weight of each.
+static float even_weight(size_t sources, size_t targets) { return 1.0f / std::max(sources, targets); }
 
 TranslationTable::TranslationTable(const Pairs& pairs, const Counts& earlier,
                                    const std::vector<std::vector<uint32_t>>& units, float smoothing)
@@ -40,8 +32,7 @@ TranslationTable::TranslationTable(const Pairs& pairs, const Counts& earlier,
   }
 }
 
-void TranslationTable::count(const Pairs& pairs, const Counts& earlier,
-                             const std::function<SoftLinks(size_t)>& links, int threads) {
+void TranslationTable::count(const Pairs& pairs, const Counts& earlier, const SoftLinks* links, int threads) {
   rows_ = std::vector<CountRow>(totals_[0].size());
   for (auto& side : totals_)
     for (Totals& totals : side) totals.linked = 0;
@@ -50,75 +41,111 @@ void TranslationTable::count(const Pairs& pairs, const Counts& earlier,
   uint32_t parts = 1;
   while (2 * int(parts) <= std::min(threads, 8)) parts *= 2;
   parallel_for(parts, threads, [&](size_t part, int worker) {
-    const auto is_ours = [&](uint32_t source) { return (source & (parts - 1)) == part; };
-    Sides<std::vector<Units>> words;
-    const auto add = [&](const SoftLinks& own) {
-      for_unit_pairs(words, own, [&](uint32_t source, uint32_t target, float) {
-        if (is_ours(source)) rows_[source].prefetch(target);
-      });
-      for_unit_pairs(words, own, [&](uint32_t source, uint32_t target, float share) {
-        if (is_ours(source)) rows_[source].add(target, share);
-      });
-      if (part == 0) add_totals(words, own);
+    struct Share {
+      uint32_t source, target;
+      float weight;
     };
-    SoftLinks one(1);
-    for (const Counts::Link& link : earlier.links) {
-      for (const int side : {0, 1}) words[side].assign(1, units_.at(link.words[side]));
-      one[0].weight = link.count, add(one);
-    }
-    for (size_t n = 0; n < pairs.size(); ++n) {
+    std::vector<Share> waiting;  // While their buckets are fetched.
+    const auto share = [&](uint32_t source, uint32_t target, float weight) {
+      rows_[source].prefetch(target), waiting.push_back({source, target, weight});
+    };
+    const auto is_ours = [&](uint32_t source) { return (source & (parts - 1)) == part; };
+    const auto add_total = [&](int side, uint32_t unit, float weight) {
+      if (part == side % parts) totals_[side][unit].linked += weight;
+    };
+    double total = 0;
+    // A link is shared equally among the pairs of its words' units.
+    const auto link = [&](const Units& sources, const Units& targets, float weight) {
+      total += weight;
+      for (const uint32_t source : sources) add_total(0, source, weight / sources.size());
+      for (const uint32_t target : targets) add_total(1, target, weight / targets.size());
+      for (const uint32_t source : sources)
+        if (is_ours(source))
+          for (const uint32_t target : targets)
+            share(source, target, weight / (sources.size() * targets.size()));
+    };
+    const auto add_waiting = [&] {
+      for (const auto& [source, target, weight] : waiting) rows_[source].add(target, weight);
+      waiting.clear();
+    };
+    for (const Counts::Link& old : earlier.links)
+      link(units_.at(old.words[0]), units_.at(old.words[1]), old.count), add_waiting();
+    Sides<Scratch::Side> sides;
+    for (size_t n = 0; n < pairs.size(); ++n, add_waiting()) {
       if (worker == 0 && n % 1024 == 0) check_interrupt();
-      for (const int side : {0, 1}) {
-        words[side].clear();
-        for (const uint32_t word : pairs[n][side]) words[side].push_back(units_[word]);
+      const Sides<Sentence>& pair = pairs[n];
+      if (links) {
+        for (const auto& [at, weight] : links[n])
+          link(units_[pair[0][at[0]]], units_[pair[1][at[1]]], weight);
+      } else if (!pair[0].empty()) {
+        const float weight = even_weight(pair[0].size(), pair[1].size());
+        total += weight * pair[0].size() * pair[1].size();
+        for (const int side : {0, 1}) {
+          find_units(pair[side], sides[side]);
+          for (size_t a = 0; a < sides[side].units.size(); ++a)
+            add_total(side, sides[side].units[a], weight * sides[side].own[a] * pair[1 - side].size());
+        }
+        for (size_t a = 0; a < sides[0].units.size(); ++a)
+          for (size_t b = 0; is_ours(sides[0].units[a]) && b < sides[1].units.size(); ++b)
+            share(sides[0].units[a], sides[1].units[b], weight * sides[0].own[a] * sides[1].own[b]);
       }
-      add(links(n));
     }
+    if (part == 0) links_ = total;
     for (size_t source = part; source < rows_.size(); source += parts) rows_[source].prune(kLeastCount);
   });
 }
 
-void TranslationTable::add_totals(const Sides<std::vector<Units>>& words, const SoftLinks& links) {
-  for (const auto& [at, weight] : links) {
-    links_ += weight;
-    for (const int side : {0, 1})
-      for (const uint32_t unit : words[side][at[side]])
-        totals_[side][unit].linked += weight / words[side][at[side]].size();
-  }
-}
-
-void TranslationTable::gather(const Sentence& sentence, int side, Scratch::Side& local) const {
-  for (const uint32_t word : sentence) {
-    __builtin_prefetch(&totals_[side][*units_[word].begin()]);
-    if (side == 0) __builtin_prefetch(&rows_[*units_[word].begin()]);
-  }
-  local.units.clear(), local.local.clear(), local.seen.clear(), local.linked.clear();
+void TranslationTable::find_units(const Sentence& sentence, Scratch::Side& local) const {
+  local.units.clear(), local.local.clear(), local.own.clear();
   local.begin.assign(1, 0);
+  uint64_t present[4] = {};  // A filter, which saves most of the searching.
   for (const uint32_t word : sentence) {
     for (const uint32_t unit : units_[word]) {
-      const uint32_t index = std::find(local.units.begin(), local.units.end(), unit) - local.units.begin();
-      if (index == local.units.size()) {
-        local.units.push_back(unit);
-        local.seen.push_back(totals_[side][unit].seen);
-        local.linked.push_back(totals_[side][unit].linked);
-      }
+      const uint64_t bit = uint64_t(1) << unit % 64;
+      const auto end = local.units.end();
+      const uint32_t index =
+          (present[unit / 64 % 4] & bit ? std::find(local.units.begin(), end, unit) : end) -
+          local.units.begin();
+      present[unit / 64 % 4] |= bit;
+      if (index == local.units.size()) local.units.push_back(unit), local.own.push_back(0);
       local.local.push_back(index);
-      local.seen[index] -= 1.0f / units_[word].size();
+      local.own[index] += 1.0f / units_[word].size();
     }
     local.begin.push_back(local.local.size());
   }
 }
 
-void TranslationTable::leave_out(const SoftLinks& own, Scratch& scratch) const {
+void TranslationTable::gather(const Sentence& sentence, int side, Scratch::Side& local) const {
+  find_units(sentence, local);
+  local.seen.resize(local.units.size()), local.linked.resize(local.units.size());
+  for (size_t a = 0; a < local.units.size(); ++a) {
+    const Totals& totals = totals_[side][local.units[a]];
+    local.seen[a] = float(totals.seen) - local.own[a], local.linked[a] = totals.linked;
+    if (side == 0) __builtin_prefetch(&rows_[local.units[a]]);
+  }
+}
+
+void TranslationTable::leave_out(const SoftLinks* own, Scratch& scratch) const {
   auto& [source, target] = scratch.sides;
-  for (const auto& [at, weight] : own) {
-    const float share = weight / (source.size(at[0]) * target.size(at[1]));
-    for (uint32_t a = source.begin[at[0]]; a < source.begin[at[0] + 1]; ++a)
-      for (uint32_t b = target.begin[at[1]]; b < target.begin[at[1] + 1]; ++b) {
-        scratch.counts[source.local[a]][target.local[b]] -= share;
-        source.linked[source.local[a]] -= share;
-        target.linked[target.local[b]] -= share;
-      }
+  if (own) {
+    for (const auto& [at, weight] : *own) {
+      const float share = weight / (source.size(at[0]) * target.size(at[1]));
+      for (uint32_t a = source.begin[at[0]]; a < source.begin[at[0] + 1]; ++a)
+        for (uint32_t b = target.begin[at[1]]; b < target.begin[at[1] + 1]; ++b) {
+          scratch.counts[source.local[a]][target.local[b]] -= share;
+          source.linked[source.local[a]] -= share;
+          target.linked[target.local[b]] -= share;
+        }
+    }
+  } else {
+    const Sides<size_t> words{source.begin.size() - 1, target.begin.size() - 1};
+    const float weight = even_weight(words[0], words[1]);
+    for (size_t a = 0; a < source.units.size(); ++a)
+      for (size_t b = 0; b < target.units.size(); ++b)
+        scratch.counts[a][b] -= weight * source.own[a] * target.own[b];
+    for (const int side : {0, 1})
+      for (size_t a = 0; a < scratch.sides[side].units.size(); ++a)
+        scratch.sides[side].linked[a] -= weight * scratch.sides[side].own[a] * words[1 - side];
   }
   // A count that was dropped is now below 0.
   for (float& count : scratch.counts) count = count > 0 ? count : 0;
@@ -176,7 +203,7 @@ void TranslationTable::refine_null(int side, std::vector<float>& scores, const S
   }
 }
 
-void TranslationTable::refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,
+void TranslationTable::refine(const Sides<Sentence>& pair, const SoftLinks* own, Sides<Choices>& scores,
                               Scratch& scratch) const {
   for (const int side : {0, 1}) gather(pair[side], side, scratch.sides[side]);
   look_up(scratch);

@@ -1,7 +1,6 @@
 // Translation probabilities, estimated from the links of all other sentence pairs.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "align/corpus.hpp"
@@ -22,7 +21,8 @@ class TranslationTable {
     struct Side {
       std::vector<uint32_t> units;         // The pair's distinct units.
       std::vector<uint32_t> local, begin;  // Word i has units[local[k]], for k from begin[i] to begin[i + 1].
-      std::vector<float> seen, linked;     // Each unit's totals in the other pairs.
+      std::vector<float> own;              // How often each unit is in this pair.
+      std::vector<float> seen, linked;     // Its totals in the other pairs.
       uint32_t size(size_t word) const { return begin[word + 1] - begin[word]; }
     };
     Sides<Side> sides;
@@ -35,12 +35,11 @@ class TranslationTable {
                    float smoothing);
   TranslationTable() = default;
 
-  // Counts links afresh, given a function from a pair's number to its links.
-  void count(const Pairs& pairs, const Counts& earlier, const std::function<SoftLinks(size_t)>& links,
-             int threads);
+  // Counts each pair's links afresh. With none given, any link in a pair is as likely as any other.
+  void count(const Pairs& pairs, const Counts& earlier, const SoftLinks* links, int threads);
 
-  // Turns the coarser level's scores into this level's. `own` are the links that were counted for the pair.
-  void refine(const Sides<Sentence>& pair, const SoftLinks& own, Sides<Choices>& scores,
+  // Turns the coarser level's scores into this level's. `own` is what was counted for the pair.
+  void refine(const Sides<Sentence>& pair, const SoftLinks* own, Sides<Choices>& scores,
               Scratch& scratch) const;
 
   template <class Archive>
@@ -53,10 +52,10 @@ class TranslationTable {
     double seen = 0, linked = 0;
   };
 
-  void add_totals(const Sides<std::vector<Units>>& words, const SoftLinks& links);
+  void find_units(const Sentence& sentence, Scratch::Side& local) const;
   void gather(const Sentence& sentence, int side, Scratch::Side& local) const;
   void look_up(Scratch& scratch) const;
-  void leave_out(const SoftLinks& own, Scratch& scratch) const;
+  void leave_out(const SoftLinks* own, Scratch& scratch) const;
   void refine_words(int side, Matrix& scores, Scratch& scratch) const;
   void refine_null(int side, std::vector<float>& scores, const Scratch::Side& local) const;
 

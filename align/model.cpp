@@ -51,12 +51,14 @@ void choose_independently(Choices& choices) {
 // only one direction can hold. So the HMMs take the mean of the product and the average. Model 1's posteriors
 // are so diffuse that the product would count next to nothing: it takes the product's root.
 SoftLinks agreed_links(const Sides<Choices>& posteriors, bool hmm) {
-  SoftLinks links;
+  thread_local SoftLinks links;
+  links.clear();
   for (uint16_t i = 0; i < posteriors[0].word.rows(); ++i)
     for (uint16_t j = 0; j < posteriors[1].word.rows(); ++j) {
       const float a = posteriors[0].word[i][j], b = posteriors[1].word[j][i];
-      const float weight = hmm ? a * b / 2 + (a + b) / 4 : std::sqrt(a * b);
-      if (weight >= (hmm ? kLeastHmmLink : kLeastIbm1Link)) links.push_back({{i, j}, weight});
+      const float weight = hmm ? a * b / 2 + (a + b) / 4 : a * b;
+      if (weight >= (hmm ? kLeastHmmLink : kLeastIbm1Link * kLeastIbm1Link))
+        links.push_back({{i, j}, hmm ? weight : std::sqrt(weight)});
     }
   return {links.begin(), links.end()};  // With no spare room.
 }
@@ -84,20 +86,7 @@ AlignmentModel::AlignmentModel(Pairs pairs, Learned earlier, const std::vector<s
       pieces_(pairs_, earlier_.counts, pieces, kPieceSmoothing),
       forms_(pairs_, earlier_.counts, forms, kFormSmoothing),
       links_(pairs_.size()) {
-  pieces_.count(
-      pairs_, earlier_.counts, [this](size_t n) { return links(n); }, threads);
-}
-
-SoftLinks AlignmentModel::links(size_t n) const {
-  if (trained_) return links_[n];
-  // At first any link is as likely as any other. There are too many to store, and only pieces are counted.
-  const auto& [source, target] = pairs_[n];
-  SoftLinks all;
-  all.reserve(source.size() * target.size());
-  for (uint16_t i = 0; i < source.size(); ++i)
-    for (uint16_t j = 0; j < target.size(); ++j)
-      all.push_back({{i, j}, 1.0f / std::max(source.size(), target.size())});
-  return all;
+  pieces_.count(pairs_, earlier_.counts, nullptr, threads);  // At first there are too many links for words.
 }
 
 void AlignmentModel::score(size_t n, Worker& worker) const {
@@ -109,7 +98,7 @@ void AlignmentModel::score(size_t n, Worker& worker) const {
     for (const uint32_t word : pair[side]) worker.classes[side].push_back(classes_[side][word]);
   }
   if (pair[0].empty()) return;
-  const SoftLinks own = links(n);
+  const SoftLinks* own = trained_ ? &links_[n] : nullptr;
   pieces_.refine(pair, own, worker.choices, worker.scratch);
   if (trained_) forms_.refine(pair, own, worker.choices, worker.scratch);
 }
@@ -173,8 +162,7 @@ void AlignmentModel::absorb(const Expectation& found) {
 void AlignmentModel::maximise(int threads) {
   trained_ = true;
   for (TranslationTable* lexicon : {&pieces_, &forms_})
-    lexicon->count(
-        pairs_, earlier_.counts, [this](size_t n) { return links(n); }, threads);
+    lexicon->count(pairs_, earlier_.counts, links_.data(), threads);
   if (hmm_) jumps_ = {JumpModel(jump_counts_[0]), JumpModel(jump_counts_[1])};
 }
 

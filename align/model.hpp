@@ -1,6 +1,7 @@
 // Two directional alignment models, trained to agree (after Liang et al. 2006).
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "align/hmm.hpp"
@@ -64,7 +65,6 @@ class AlignmentModel {
  private:
   struct Worker;
 
-  SoftLinks links(size_t n) const;
   void score(size_t n, Worker& worker) const;
   void infer(size_t n, Worker& worker) const;
 

@@ -1,5 +1,6 @@
 """Forest-to-string machine translation for any language pair."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
 __all__ = ["Translator", "UserError", "update"]
 __version__ = "0.1.0"
 
+# An idle thread of torch spins for milliseconds, and on a busy machine it takes the core that a working one needs.
+# GNU's OpenMP reads the first of these as it loads, and LLVM's the second.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+os.environ.setdefault("KMP_BLOCKTIME", "0")
 
 _LAZY = {"Translator": "f2s.translate.translator", "update": "f2s.memory.update"}
 

@@ -12,13 +12,14 @@ import json
 import logging
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, TypedDict
+
+from zlib_ng import zlib_ng
 
 from f2s.errors import UserError, located
 from f2s.files import SCRATCH, atomic_path, flush, locked, replace, scratch_folder
@@ -47,7 +48,7 @@ def checksum(path: Path) -> Checksum:
     size = crc32 = 0
     with path.open("rb") as file:
         while block := file.read(1 << 18):
-            size, crc32 = size + len(block), zlib.crc32(block, crc32)
+            size, crc32 = size + len(block), zlib_ng.crc32(block, crc32)
     found = Checksum(size=size, crc32=crc32)
     return _checksums.setdefault(identity, found) if size > _LARGE else found
 

@@ -17,7 +17,11 @@ constexpr int kPasses = 8;
 class Exchange {
  public:
   Exchange(const std::vector<std::string>& lines, uint32_t classes)
-      : size_(classes + 1), pairs_(size_ * size_), totals_(size_), small_(1 << 16) {
+      : size_(classes + 1),
+        pairs_(2 * size_ * size_),
+        steps_(pairs_.size()),
+        totals_(size_),
+        small_(1 << 16) {
     for (size_t count = 1; count < small_.size(); ++count) small_[count] = count * std::log(count);
     words_.add("");  // The edge of a sentence, which has class 0 to itself.
     KeyIndex bigrams;
@@ -48,7 +52,7 @@ class Exchange {
     for (size_t rank = 0; rank < order_.size(); ++rank) entries_[order_[rank]].own = 1 + rank % classes;
     for (const Entry& entry : entries_) totals_[entry.own] += entry.count;
     for (uint32_t id = 0; id < bigrams.size(); ++id)
-      pairs_[entries_[bigrams[id] >> 32].own * size_ + entries_[uint32_t(bigrams[id])].own] += counts[id];
+      change(0, entries_[bigrams[id] >> 32].own, entries_[uint32_t(bigrams[id])].own, counts[id]);
   }
 
   // The commonest words first.
@@ -70,8 +74,11 @@ class Exchange {
 
   double xlogx(int64_t x) const { return size_t(x) < small_.size() ? small_[x] : x * std::log(x); }
   double gain(int64_t count, int64_t more) const { return xlogx(count + more) - xlogx(count); }
-  int64_t& pair(int side, uint32_t own, uint32_t other) {
-    return pairs_[side ? other * size_ + own : own * size_ + other];
+  // Pairs are held both ways round, so that those with one other class stand together.
+  size_t row(int side, uint32_t other) const { return (side * size_ + other) * size_; }
+  void change(int side, uint32_t own, uint32_t other, int64_t more) {
+    for (const size_t at : {row(side, other) + own, row(1 - side, own) + other})
+      steps_[at] = gain(pairs_[at] += more, 1);
   }
 
   void improve(Entry& entry) {
@@ -85,24 +92,31 @@ class Exchange {
     }
     const auto add = [&](int sign) {
       for (const int side : {0, 1})
-        for (const auto& [other, count] : near[side]) pair(side, entry.own, other) += sign * count;
-      pair(0, entry.own, entry.own) += sign * entry.repeats, totals_[entry.own] += sign * entry.count;
+        for (const auto& [other, count] : near[side]) change(side, entry.own, other, sign * count);
+      change(0, entry.own, entry.own, sign * entry.repeats), totals_[entry.own] += sign * entry.count;
     };
     add(-1);
-    double best = -INFINITY;
-    for (uint32_t own = 1; own < size_; ++own) {
-      double sum = gain(pair(0, own, own), by_class[0][own] + by_class[1][own] + entry.repeats) -
+    std::vector<double> sums(size_);
+    for (const int side : {0, 1})
+      for (const auto& [other, count] : near[side]) {
+        const size_t first = row(side, other);
+        const double before = sums[other];  // Within one class, both sides count together, below.
+        if (count == 1)
+          for (size_t own = 0; own < size_; ++own) sums[own] += steps_[first + own];
+        else
+          for (size_t own = 0; own < size_; ++own) sums[own] += gain(pairs_[first + own], count);
+        sums[other] = before;
+      }
+    for (uint32_t own = 1; own < size_; ++own)
+      sums[own] += gain(pairs_[row(0, own) + own], by_class[0][own] + by_class[1][own] + entry.repeats) -
                    2 * gain(totals_[own], entry.count);
-      for (const int side : {0, 1})
-        for (const auto& [other, count] : near[side])
-          sum += other == own ? 0 : gain(pair(side, own, other), count);
-      if (sum > best) best = sum, entry.own = own;
-    }
+    entry.own = std::max_element(sums.begin() + 1, sums.end()) - sums.begin();
     add(1);
   }
 
   const uint32_t size_;
   std::vector<int64_t> pairs_, totals_;
+  std::vector<double> steps_;  // What one more of each pair would gain. Most words have no more than that.
   std::vector<double> small_;
   Vocabulary words_;
   std::vector<Entry> entries_;

@@ -20,6 +20,7 @@ from f2s.workers import MEMORY
 
 logger = logging.getLogger(__name__)
 
+BITS = 8
 _KENLM_MAGIC = b"mmap lm "
 
 
@@ -33,11 +34,11 @@ def train_lm(
     """Train on lines of tokens.
 
     The output is ARPA if its name holds `.arpa`, and may then be compressed. Any other name gets KenLM's
-    probing format. Counts beyond `memory` megabytes wait on disk. With `warn`, it says if the text gives
+    trie. Counts beyond `memory` megabytes wait on disk. With `warn`, it says if the text gives
     no discounts, as one of classes never does.
     """
-    with open_model(output) as write:
-        estimate([lines], settings, output, memory, warn).write_arpa([1], write)
+    with model_writer(output, settings) as write:
+        write(estimate([lines], settings, output, memory, warn).mixed([1]))
 
 
 def estimate(
@@ -65,14 +66,23 @@ def estimate(
 
 
 @contextmanager
-def open_model(output: Path) -> Iterator[Callable[[bytes], object]]:
-    """Yield a function that takes ARPA text. It becomes a model in the format that the name asks for."""
+def model_writer(output: Path, settings: LMSettings) -> Iterator[Callable[[ngrams.BackoffModel], None]]:
+    """Yield a function that writes a model in the format that the name asks for."""
     if ".arpa" in output.name.lower():
         with open_output(output) as file:
-            yield cast(TextIO, file).buffer.write
+            yield lambda model: model.write_arpa(cast(TextIO, file).buffer.write)
         return
     if output.suffix in COMPRESSED or (output.exists() and not output.is_file()):
         raise UserError(f"{output}: a binary model must be a plain file. For ARPA, put .arpa in the name")
+    with atomic_path(output) as partial:
+        yield lambda model: model.write_trie(
+            os.fsencode(partial), BITS if len(model) > settings.quantize_above else 0
+        )
+
+
+@contextmanager
+def _probing(output: Path) -> Iterator[Callable[[bytes], object]]:
+    """Yield a function that takes ARPA text, which KenLM turns into its probing format."""
     with atomic_path(output) as partial, ThreadPoolExecutor(1) as beside:
         reading, writing = os.pipe()
         built = beside.submit(_build_binary, reading, partial)
@@ -82,7 +92,7 @@ def open_model(output: Path) -> Iterator[Callable[[bytes], object]]:
 
 
 def _build_binary(descriptor: int, output: Path) -> None:
-    """KenLM builds only from ARPA text. Whatever it leaves unread is drained, so the writer can finish."""
+    """Whatever KenLM leaves unread is drained, so the writer can finish."""
     with os.fdopen(descriptor, "rb") as pipe:
         try:
             ngrams.build_binary(b"/dev/fd/%d" % descriptor, os.fsencode(output))
@@ -101,7 +111,7 @@ def adopt_lm(path: Path, output: Path) -> None:
                     shutil.copyfileobj(file, copy)
                 ngrams.check_model(os.fsencode(partial))
             return
-    with located(path), open_model(output) as write:
+    with located(path), _probing(output) as write:
         for line in progress(read_lines(path), f"Reading {path.name}"):
             write(f"{line}\n".encode())
 

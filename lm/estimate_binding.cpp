@@ -25,10 +25,10 @@ static std::vector<double> score_lines(const LmScorer& lm, const std::vector<std
   for (const std::string& line : lines) {
     std::vector<uint32_t> words;
     for (const std::string_view word : split_tokens(line)) words.push_back(lm.index(word));
-    LmState run, whole;
-    const float inside = lm.score(words, run);
-    const LmState* runs[] = {&lm.begin_state, &run, &lm.end_state};
-    scores.push_back(inside + lm.end_score + lm.join({runs, 3}, whole));
+    LmState run, begun, whole;
+    float score = lm.score(words, run) + lm.end_score;
+    score += lm.join(lm.begin_state, run, begun);
+    scores.push_back(score + lm.join(begun, lm.end_state, whole));
   }
   return scores;
 }
@@ -58,12 +58,12 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
           "lines"_a, ReleaseGil())
       .def("end_corpus", &LmText::end_corpus);
   py::class_<Mixture>(module, "Mixture")
-      .def(py::init([](const LmText& text, int order, int64_t memory, const std::string& folder) {
+      .def(py::init([](LmText& text, int order, int64_t memory, const std::string& folder) {
              py::gil_scoped_release released;
              const ColumnBudget budget(memory, folder);
-             return std::make_unique<Mixture>(text, order);
+             return std::make_unique<Mixture>(std::exchange(text, {}), order);
            }),
-           "text"_a, "order"_a, "memory"_a, "folder"_a, py::keep_alive<1, 2>())
+           "text"_a, "order"_a, "memory"_a, "folder"_a)
       .def_property_readonly("fallback_orders",
                              [](const Mixture& mixture) {
                                std::vector<std::vector<int>> orders;
@@ -82,16 +82,27 @@ static const Submodule submodule("ngrams", [](py::module_& module) {
             return to_array(values);
           },
           "lines"_a)
+      .def("mixed", &Mixture::mixed, "weights"_a, ReleaseGil());
+  py::class_<BackoffModel>(module, "BackoffModel")
+      .def_static("read_trie", &read_trie, "path"_a, ReleaseGil())
+      .def("__len__",
+           [](const BackoffModel& model) {
+             size_t size = 0;
+             for (size_t n = 1; n <= model.order(); ++n) size += model.size(n);
+             return size;
+           })
+      .def("prune", &prune, "size"_a, ReleaseGil())
+      .def("write_trie", &write_trie, "path"_a, "bits"_a, ReleaseGil())
       .def(
           "write_arpa",
-          [](const Mixture& mixture, const std::vector<double>& weights, const py::function& write) {
+          [](const BackoffModel& model, const py::function& write) {
             py::gil_scoped_release released;
-            mixture.write_arpa(weights, [&](std::string_view piece) {
+            write_arpa(model, [&](std::string_view piece) {
               py::gil_scoped_acquire held;
               write(py::bytes(piece));
             });
           },
-          "weights"_a, "write"_a);
+          "write"_a);
   py::class_<LmScorer>(module, "Scorer")
       .def(py::init(&LmScorer::load), "path"_a)
       .def("score", &score_lines, "lines"_a, ReleaseGil())

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from f2s.errors import UserError
-from f2s.lm.estimate import estimate, open_model
+from f2s.lm.estimate import estimate, model_writer
 from f2s.lm.settings import LMSettings
 from f2s.text.lines import split_tokens
 from f2s.workers import MEMORY
@@ -27,10 +27,10 @@ def train_interpolated(
     sentences = list(filter(split_tokens, dev))
     if not sentences:
         raise UserError("the dev text for the language model's weights has no words")
-    with open_model(output) as write:
+    with model_writer(output, settings) as write:
         mixture = estimate(texts, settings, output, memory)
         weights = fit_weights(mixture.probabilities(sentences).reshape(-1, len(texts)))
-        mixture.write_arpa(weights, write)
+        write(mixture.mixed(weights))
     return weights
 
 

@@ -23,15 +23,16 @@ void adjust_counts(const std::vector<Ngrams>& ngrams, Counts& counts) {
     for (size_t i = 0; i < preceding.size(); ++i)
       if (preceding[i] > 0) counts[n - 1][i] = preceding[i];
   }
-  counts[0][LmText::kBegin] = 0;
 }
 
 }  // namespace
 
-KneserNeyModel::KneserNeyModel(const std::vector<Ngrams>& ngrams, Counts counts) {
-  adjust_counts(ngrams, counts);
-  for (size_t n = 0; n < ngrams.size(); ++n) add_order(ngrams[n], std::move(counts[n]));
-  probability[0][LmText::kBegin] = 1;
+KneserNeyModel::KneserNeyModel(const Trie& trie, Counts counts) {
+  adjust_counts(trie.ngrams, counts);
+  const uint32_t begin = trie.number("<s>");
+  counts[0][begin] = 0;
+  for (size_t n = 0; n < trie.order(); ++n) add_order(trie.ngrams[n], std::move(counts[n]));
+  probability[0][begin] = 1;
 }
 
 void KneserNeyModel::add_order(const Ngrams& ngrams, Column<uint32_t> counts) {
@@ -40,21 +41,30 @@ void KneserNeyModel::add_order(const Ngrams& ngrams, Column<uint32_t> counts) {
   if (!discount.estimated) fallback_orders.push_back(probability.size() + 1);
 
   const Column<float>* lower = probability.empty() ? nullptr : &probability.back();
-  if (lower) backoff.emplace_back(lower->size(), 1);
   const size_t size = counts.size();
+  struct Sums {
+    double total, reserved;
+  };
+  Column<Sums> sums(lower ? lower->size() : 1);
+  const auto sums_of = [&](size_t i) -> Sums& {
+    if (lower && i + kLookAhead < size) __builtin_prefetch(&sums[ngrams.context[i + kLookAhead]]);
+    return sums[lower ? ngrams.context[i] : 0];
+  };
+  for (size_t i = 0; i < size; ++i) {
+    Sums& own = sums_of(i);
+    own.total += counts[i], own.reserved += discount(counts[i]);
+  }
+  for (Sums& own : sums)
+    if (own.total == 0) own = {1, 1};  // Nothing follows this context, or only in other corpora.
+  if (lower) {
+    backoff.emplace_back().reserve(sums.size());
+    for (const Sums& own : sums) backoff.back().push_back(own.reserved / own.total);
+  }
   Column<float> estimates(size);
-  for (size_t begin = 0, end = 0; begin < size; begin = end) {
-    double total = 0, reserved = 0;
-    for (; end < size && (!lower || ngrams.context[end] == ngrams.context[begin]); ++end) {
-      total += counts[end];
-      reserved += discount(counts[end]);
-    }
-    if (total == 0) total = reserved = 1;  // Only other corpora have this context.
-    if (lower) backoff.back()[ngrams.context[begin]] = reserved / total;
-    for (size_t i = begin; i < end; ++i) {
-      const double shorter = lower ? (*lower)[ngrams.suffix[i]] : 1.0 / (size - 1);  // Nothing predicts <s>.
-      estimates[i] = (counts[i] - discount(counts[i]) + reserved * shorter) / total;
-    }
+  for (size_t i = 0; i < size; ++i) {
+    const auto [total, reserved] = sums_of(i);
+    const double shorter = lower ? (*lower)[ngrams.suffix[i]] : 1.0 / (size - 1);  // Nothing predicts <s>.
+    estimates[i] = (counts[i] - discount(counts[i]) + reserved * shorter) / total;
   }
   probability.push_back(std::move(estimates));
 }

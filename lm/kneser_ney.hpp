@@ -3,17 +3,14 @@
 
 #include <vector>
 
-#include "lm/ngrams.hpp"
+#include "lm/backoff.hpp"
 
 namespace f2s {
 
-// Element n - 1 has a value for each n-gram.
-struct KneserNeyModel {
+struct KneserNeyModel : Estimates {
   // The counts must not all be 0. An n-gram whose count is 0 gets the probability that backing off gives it.
-  KneserNeyModel(const std::vector<Ngrams>& ngrams, Counts counts);
+  KneserNeyModel(const Trie& trie, Counts counts);
 
-  std::vector<Column<float>> probability;
-  std::vector<Column<float>> backoff;  // None for the highest order.
   // The orders whose discounts could not be estimated, and are 0.5, 1 and 1.5.
   std::vector<int> fallback_orders;
 

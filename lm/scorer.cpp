@@ -29,11 +29,17 @@ class KenLmScorer final : public LmScorer {
     return rule.Finish();
   }
 
-  float join(Span<const LmState*> runs, LmState& state) const override {
-    lm::ngram::RuleScore<Model> rule(model_, state);
-    if (!runs.empty()) rule.BeginNonTerminal(*runs[0]);
-    for (size_t i = 1; i < runs.size(); ++i) rule.NonTerminal(*runs[i]);
+  float join(const LmState& first, const LmState& second, LmState& whole) const override {
+    lm::ngram::RuleScore<Model> rule(model_, whole);
+    rule.BeginNonTerminal(first);
+    rule.NonTerminal(second);
     return rule.Finish();
+  }
+
+  bool may_be_bigram(uint32_t first, uint32_t second) const override {
+    lm::ngram::State before{{first}, {}, 1}, after;
+    return std::is_same_v<Model, lm::ngram::RestProbingModel> ||  // Joining always replaces its estimates.
+           model_.FullScore(before, second, after).ngram_length > 1;
   }
 
  private:

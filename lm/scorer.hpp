@@ -25,7 +25,9 @@ class LmScorer {
   virtual uint32_t index(std::string_view word) const = 0;
   virtual float score(Span<uint32_t> words, LmState& state) const = 0;
   // Returns what joining adds to the sum of the runs' scores.
-  virtual float join(Span<const LmState*> runs, LmState& state) const = 0;
+  virtual float join(const LmState& first, const LmState& second, LmState& whole) const = 0;
+  // If not, a run that starts with the second word gains only back-offs after one that ends with the first.
+  virtual bool may_be_bigram(uint32_t first, uint32_t second) const = 0;
 
   // The two runs that stand around a sentence.
   LmState begin_state, end_state;

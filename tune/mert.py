@@ -18,8 +18,8 @@ from f2s.tune.metrics import Floats, Metric
 from f2s.tune.pool import Pool
 from f2s.tune.settings import TuneSettings
 
-SWEEPS = 2
-"""How often a search tries each coordinate, and as many random directions."""
+_ROUNDS = 0.2, 0.1, 0.1, 0.05, 0.05
+"""Without smoothing, how far from the best points the search starts again each time."""
 
 _GRID = np.linspace(-1, 1, 65)[1:-1] ** 3 * math.pi / 2
 
@@ -120,16 +120,25 @@ class _Search:
 
     def run(self, metric: Metric) -> Floats:
         """The mean of the end points, which does better on new text. Without smoothing, the best of them."""
-        noise = self._random_moves()  # Turns the current weights by up to about 45 degrees.
-        noise[0] = 0
-        points = _unit(self.centre + noise)
+        smoothing, noise = self.settings.smoothing, self._random_moves(self.settings.restarts + 1)
+        noise[0] = 0  # The others turn the current weights by up to about 45 degrees.
+        points, scores = self._sweep(_unit(self.centre + noise), metric)
+        if smoothing:
+            return np.asarray(self.unwhiten @ self._sweep(points, metric)[0].mean(axis=0))
+        for size in _ROUNDS:  # The highest peaks stand near each other, so it starts again around them.
+            best = points[np.argsort(-scores, kind="stable")[: -(-len(noise) // 10)]]
+            points, scores = self._sweep(
+                _unit(np.vstack([best, best + size * self._random_moves(len(best))])), metric
+            )
+        return np.asarray(self.unwhiten @ points[scores.argmax()])
+
+    def _sweep(self, points: Floats, metric: Metric) -> tuple[Floats, Floats]:
+        """From each point, it tries each coordinate and as many random directions."""
         coordinates = np.broadcast_to(np.arange(len(self.centre)), points.shape)
-        for _ in range(SWEEPS):
-            for axes in self.random.permuted(coordinates, axis=1).T:
-                for directions in self.whiten.T[axes], self._random_moves():
-                    points, scores = self._climb(points, directions, metric, self.settings.smoothing)
-        found = points.mean(axis=0) if self.settings.smoothing else points[scores.argmax()]
-        return np.asarray(self.unwhiten @ found)
+        for axes in self.random.permuted(coordinates, axis=1).T:
+            for directions in self.whiten.T[axes], self._random_moves(len(points)):
+                points, scores = self._climb(points, directions, metric, self.settings.smoothing)
+        return points, scores
 
     def adjust(self, weights: Floats, metric: Metric) -> Floats:
         """Change the one weight that gains most."""
@@ -137,8 +146,8 @@ class _Search:
         points, scores = self._climb(points, self.whiten.T, metric, self.settings.smoothing / 10)
         return np.asarray(self.unwhiten @ points[scores.argmax()])
 
-    def _random_moves(self) -> Floats:
-        moves = _unit(self.random.normal(size=(self.settings.restarts + 1, len(self.centre))))
+    def _random_moves(self, count: int) -> Floats:
+        moves = _unit(self.random.normal(size=(count, len(self.centre))))
         return np.asarray(np.linalg.solve(self.stiffen, moves.T).T)
 
     def _climb(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 #include <stdexcept>
+#include <tuple>
 
 namespace f2s::supervised {
 namespace {

@@ -12,11 +12,23 @@ class Mixture:
     """A Kneser-Ney model of each corpus of a text. See lm/mixture.hpp."""
 
     def __init__(self, text: Text, order: int, memory: int, folder: bytes) -> None:
-        """Counts beyond `memory` bytes go to files in the folder."""
+        """Counts beyond `memory` bytes go to files in the folder. It empties the text."""
     @property
     def fallback_orders(self) -> list[list[int]]: ...
     def probabilities(self, lines: Sequence[str]) -> NDArray[np.float64]: ...
-    def write_arpa(self, weights: Sequence[float], write: Callable[[bytes], object]) -> None: ...
+    def mixed(self, weights: Sequence[float]) -> BackoffModel:
+        """It empties the mixture."""
+
+class BackoffModel:
+    """See lm/backoff.hpp."""
+
+    @staticmethod
+    def read_trie(path: bytes) -> BackoffModel | None: ...
+    def __len__(self) -> int:
+        """The number of n-grams."""
+    def prune(self, size: int) -> None: ...
+    def write_trie(self, path: bytes, bits: int) -> None: ...
+    def write_arpa(self, write: Callable[[bytes], object]) -> None: ...
 
 class Scorer:
     def __init__(self, path: bytes) -> None:

@@ -23,15 +23,16 @@ class Parser:
     ) -> None: ...
     def parse(
         self,
-        sentences: Sequence[
-            tuple[Sequence[str], Sequence[Sequence[tuple[int, float]]], Sequence[tuple[int, int]]]
-        ],
+        sentences: Sequence[tuple[Sequence[str], Sequence[bytes], Sequence[tuple[int, int]]]],
         first_threshold: float,
         threshold: float,
         edges_per_word: float,
         is_hidden: Sequence[bool],
     ) -> list[Forest]:
-        """Each sentence is its words, their keys of the lexicon with weights, and its brackets."""
+        """Each sentence is its words, their mixtures, and its brackets.
+
+        A mixture is keys of the lexicon with weights, packed as ints and floats.
+        """
 
 def join(pieces: Sequence[Forest]) -> Forest:
     """The forests of a sentence's pieces, side by side under a new root."""

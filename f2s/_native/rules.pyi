@@ -9,7 +9,7 @@ class TableBuilder:
         """Its names go on from those of the table that it will lie over."""
     def read_rule(self, line: str) -> None:
         """Add a rule in Travatar's format."""
-    def write(self, path: bytes) -> None: ...
+    def write(self, path: bytes, threads: int = 1) -> None: ...
     def __len__(self) -> int: ...
 
 class RuleShard:
@@ -45,6 +45,7 @@ class RuleScorer:
         targets: int,
         word_backoff: int,
         prune_above: int,
+        round_above: int,
         phrases: bool,
         source_verbatim: Callable[[str], bool],
         target_verbatim: Callable[[str], bool],
@@ -63,6 +64,8 @@ class RuleTable:
     def lines(self, source: int) -> list[str]:
         """That fragment's rules, if any, in Travatar's format."""
     def __len__(self) -> int: ...
+    def pruned(self, size: int) -> TableBuilder:
+        """See f2s/rules/pruning.hpp."""
     def linked_words(self, words: Sequence[str]) -> list[tuple[str, str, float]]:
         """From these words' back-off rules: each with a target word, and how often they were linked."""
     def translatable_words(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The `f2s` command. Each module here holds one stage's commands, and imports its stage only when run."""
 
 import errno
+import gc
 import importlib
 import logging
 import os
@@ -26,7 +27,7 @@ _GRACE = 1.0
 
 
 JOBS = {
-    "Whole systems": "train translate update demo config status assemble",
+    "Whole systems": "train translate update pack demo config status assemble",
     "Scoring and comparing": "score compare sheet ratings",
     "Text": "tokenize detokenize train-truecaser train-orthography clean",
     "Unknown words": "preprocess postprocess train-unknown",
@@ -97,6 +98,7 @@ def _lacks_memory(error: BaseException | None) -> bool:
 def main() -> None:
     """typer ends quietly where the reader of a pipe has gone, as `head` does."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would spin on every core, whatever --threads says.
+    gc.set_threshold(100_000)  # By default the collector would walk corpora and lexicons again and again.
     logger = logging.getLogger("f2s")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

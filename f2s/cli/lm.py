@@ -15,6 +15,9 @@ Model = Annotated[
     Path, typer.Option("--output", "-o", help="ARPA if the name holds .arpa, and otherwise KenLM binary.")
 ]
 Order = Annotated[int, typer.Option(min=MIN_ORDER, max=MAX_ORDER, help="Length of the longest n-grams.")]
+Quantize = Annotated[
+    int, typer.Option(min=0, help="A binary model with more n-grams than this keeps 8 bits of each value.")
+]
 
 
 @commands.command()
@@ -22,6 +25,7 @@ def train(
     text: Annotated[Path, typer.Argument(help="Tokenised text, one sentence a line.")],
     output: Model,
     order: Order = LMSettings().order,
+    quantize_above: Quantize = LMSettings().quantize_above,
     memory: Memory = MEMORY,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -31,7 +35,8 @@ def train(
     from f2s.text.lines import read_lines
 
     check_output(output, text)
-    train_lm(read_lines(text, encoding), output, LMSettings(order=order), memory)
+    settings = LMSettings(order=order, quantize_above=quantize_above)
+    train_lm(read_lines(text, encoding), output, settings, memory)
 
 
 @commands.command()
@@ -40,6 +45,7 @@ def interpolate(
     dev: Annotated[Path, typer.Option(help="Tokenised text of the domain, to fit the weights on.")],
     output: Model,
     order: Order = LMSettings().order,
+    quantize_above: Quantize = LMSettings().quantize_above,
     memory: Memory = MEMORY,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -50,7 +56,8 @@ def interpolate(
 
     check_output(output, dev, *texts)
     corpora = [read_lines(text, encoding) for text in texts]
-    weights = train_interpolated(corpora, read_lines(dev, encoding), output, LMSettings(order=order), memory)
+    settings = LMSettings(order=order, quantize_above=quantize_above)
+    weights = train_interpolated(corpora, read_lines(dev, encoding), output, settings, memory)
     write_lines(
         None,
         (f"{weight:.6f}\t{typer.format_filename(text)}" for weight, text in zip(weights, texts, strict=True)),

@@ -1,6 +1,5 @@
 """f2s translate"""
 
-import gc
 import logging
 import time
 from collections.abc import Container
@@ -36,7 +35,7 @@ TRANSLATIONS = Kind("a folder of translations", "f2s translate --out-dir", ".f2s
 
 @commands.command()
 def translate(
-    model: Annotated[Path, typer.Argument(help="DIR/model after f2s train --out DIR, or a travatar.ini.")],
+    model: Annotated[Path, typer.Argument(help="DIR/model after f2s train, a pack, or a travatar.ini.")],
     inputs: Annotated[
         list[Path] | None,
         typer.Option("--input", "-i", help="Read this file, not standard input. Repeat it for more."),
@@ -95,7 +94,6 @@ def translate(
 
     if nbest > 1 and not nbest_out and format != "jsonl":
         raise UserError("--nbest needs --nbest-out, to name the file for the lists, or --format jsonl")
-    gc.set_threshold(100_000)  # By default the collector would walk the lexicons again and again.
     opened = open_model(model)
     languages = (opened.manifest.src, opened.manifest.trg) if opened.manifest else None
     kinds = {
@@ -112,7 +110,7 @@ def translate(
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise UserError("two outputs would have the same name: rename an input, or --nbest-out")
     for path in outputs:
-        check_output(path, *inputs or (), glossary, exact_glossary, *translation_memory or (), *opened.files)
+        check_output(path, *inputs or (), glossary, exact_glossary, *translation_memory or (), *opened.stored)
     for path in inputs or ():
         if not path.exists():
             raise UserError(f"cannot read {path}: no such file")

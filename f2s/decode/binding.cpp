@@ -49,7 +49,7 @@ std::vector<RuleGraph> match_all(const LinearModel& model, const std::vector<con
 template <class Read>
 void search_all(const LinearModel& model, const std::vector<const RuleGraph*>& graphs,
                 const std::vector<double>& weights, const Beam& beam, Read read) {
-  if (weights.size() != model.features.size() || beam.pop_limit < 1 || !(beam.width >= 0))
+  if (weights.size() != model.features.names.size() || beam.pop_limit < 1 || !(beam.width >= 0))
     throw std::invalid_argument("expected a weight for each feature, and positive limits");
   Options options(model, weights);
   Chart chart;
@@ -188,7 +188,7 @@ const Submodule submodule("decode", [](py::module_& module) {
 
   py::class_<LinearModel>(module, "LinearModel")
       .def(py::init(&load), "tables"_a, "types"_a, "watched"_a)
-      .def_readonly("features", &LinearModel::features)
+      .def_property_readonly("features", [](const LinearModel& self) { return self.features.names; })
       .def("match", &match_all, "forests"_a, "marks"_a, "brackets"_a, "bonuses"_a, "spans"_a, ReleaseGil())
       .def("translate", &translate, "graphs"_a, "weights"_a, "pop_limit"_a, "width"_a, "count"_a, "density"_a,
            ReleaseGil())

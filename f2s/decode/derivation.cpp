@@ -33,17 +33,17 @@ const std::vector<float>& StepReader::values(const Chart::Step& step, uint32_t i
   const auto [entry, is_new] = values_.try_emplace(&step, width);
   std::vector<float>& values = entry->second;
   if (!is_new) return values;
-  const LinearModel& model = options_.model;
+  const Features& features = options_.features;
   const std::optional<Place> place = place_of(step, item);
   const Use use = options_.use(place ? &*place : nullptr, step.option->rule);
   Tally tally{nullptr, values.data()};
   Notes notes;
-  model.each(tally, [&](const Feature& feature) {
+  features.each(tally, [&](const Feature& feature) {
     feature.on_use(use, tally, notes);
     if (place) feature.on_edge(*place, tally), feature.in_context(*place, use, tally);
   });
-  std::vector<char> state(model.state_size);
-  chart.join(model, chart.items[item].node, step, state.data(), tally);
+  std::vector<char> state(features.state_size);
+  chart.join(features, chart.items[item].node, step, state.data(), tally);
   return values;
 }
 
@@ -97,7 +97,8 @@ std::vector<std::pair<int, int>> StepReader::links(const Chart::Step& step, int 
   }
   std::vector<int> words;
   own_words(nodes, node, *step.edge, words);
-  for (uint32_t pair : options_.model.rules(*step.edge).links(step.option->rule))
+  RuleTable::Numbers buffer;
+  for (uint32_t pair : options_.model.rules(*step.edge).links(step.option->rule, buffer))
     if (link::source(pair) < words.size() && link::target(pair) < places.size())
       links.emplace_back(words[link::source(pair)], places[link::target(pair)]);
   return links;

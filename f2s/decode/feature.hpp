@@ -110,8 +110,15 @@ class Feature {
   virtual float join(const char*& /*notes*/, const States&) const { return 0; }
   // Translations of a node whose states all have equal hashes are recombined. The default reads every byte.
   virtual uint64_t hash(const char* state) const {
-    return std::hash<std::string_view>()({state, state_size});
+    uint64_t all = 0, next;
+    size_t at = 0;
+    for (; at + 8 <= state_size; at += 8) std::memcpy(&next, state + at, 8), all = mix(all) + next;
+    for (; at < state_size; ++at) all = mix(all) + state[at];
+    return all;
   }
+
+  // A feature that remembers its work gives a new copy of itself, which one thread then has to itself.
+  virtual Feature* for_search() const { return nullptr; }
 
   std::vector<std::string> names;
   size_t state_size = 0;

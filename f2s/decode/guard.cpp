@@ -33,8 +33,9 @@ bool Guard::watches(Fragment source, int arity) const {
   std::atomic<Answer>& answer = answers_.at(source.index());
   if (answer == kUnasked) {
     bool any = false;
+    RuleTable::Numbers buffer;
     for (auto [rule, end] = table_.rules(source); rule < end; ++rule)
-      for (const uint32_t symbol : table_.target(rule, arity))
+      for (const uint32_t symbol : table_.target(rule, arity, buffer))
         any |= !target::is_variable(symbol) && entries_[symbol].topic;
     answer.store(any ? kYes : kNo, std::memory_order_relaxed);
   }
@@ -79,9 +80,10 @@ const std::vector<bool>& Judge::bans(Fragment source, int arity, const std::vect
   const RuleTable& table = guard_.table_;
   const auto [begin, end] = table.rules(source);
   std::vector<Faults> found;
+  RuleTable::Numbers buffer;
   bool any = false;
   for (uint32_t rule = begin; rule < end; ++rule) {
-    const Faults& own = found.emplace_back(faults(table.target(rule, arity), near));
+    const Faults& own = found.emplace_back(faults(table.target(rule, arity, buffer), near));
     any |= own.fatal || own.lost || own.invented;
   }
   if (!any) return banned;

@@ -60,19 +60,17 @@ class Matcher {
 
   // Appends to `parent` each child that the table allows there. Both lists are sorted, so each skips ahead.
   void extend(const Match& parent, const Matches& children, Matches& out) const {
-    const Span<RuleTable::Arc> arcs = table_.arcs(parent.source);
-    const RuleTable::Arc* arc = arcs.begin();
-    for (auto child = children.begin(); child != children.end() && arc != arcs.end();) {
-      if (arc->child < child->source) {
-        arc = std::partition_point(arc, arcs.end(), [&](auto& next) { return next.child < child->source; });
-      } else if (child->source < arc->child) {
-        child =
-            std::partition_point(child, children.end(), [&](auto& next) { return next.source < arc->child; });
+    RuleTable::Range arcs = table_.arcs(parent.source);
+    for (auto child = children.begin(); child != children.end() && arcs.begin < arcs.end;) {
+      const Fragment wanted = table_.child(arcs.begin);
+      if (wanted < child->source) {
+        arcs.begin = table_.seek({arcs.begin + 1, arcs.end}, child->source);
+      } else if (child->source < wanted) {
+        child = std::partition_point(child, children.end(), [&](auto& next) { return next.source < wanted; });
       } else {
-        table_.require(arc->result.kind() == Fragment::kBranch &&
-                       parent.arity + child->arity <= kMaxVariables);
+        table_.require(parent.arity + child->arity <= kMaxVariables);
         Match& match = out.emplace_back(parent);
-        match.source = arc->result;
+        match.source = table_.result(arcs.begin);
         match.parse += child->parse;
         for (int i = 0; i < child->arity; ++i) match.tails[match.arity++] = child->tails[i];
         ++child;
@@ -101,12 +99,10 @@ bool has_guesses(const Marks& marks, int place) {
 }
 
 std::optional<Match> extended(const RuleTable& table, Match match, Fragment child) {
-  const Span<RuleTable::Arc> arcs = table.arcs(match.source);
-  const auto arc =
-      std::partition_point(arcs.begin(), arcs.end(), [&](auto& one) { return one.child < child; });
-  if (arc == arcs.end() || !(arc->child == child)) return {};
-  table.require(arc->result.kind() == Fragment::kBranch);
-  match.source = arc->result;
+  const RuleTable::Range arcs = table.arcs(match.source);
+  const uint32_t arc = table.seek(arcs, child);
+  if (arc == arcs.end || !(table.child(arc) == child)) return {};
+  match.source = table.result(arc);
   return match;
 }
 
@@ -146,8 +142,9 @@ bool Sieve::keep_order(const std::vector<Forest::Node>& nodes, const Match& matc
   const RuleTable& table = *layers_[match.layer].table;
   const auto [begin, end] = table.rules(match.source);
   banned.resize(end - begin);
+  RuleTable::Numbers buffer;
   for (uint32_t rule = begin, last = 0; rule < end; ++rule, last = 0) {
-    for (const uint32_t symbol : table.target(rule, match.arity)) {
+    for (const uint32_t symbol : table.target(rule, match.arity, buffer)) {
       if (!target::is_variable(symbol) || !holds[target::variable_index(symbol)]) continue;
       if (target::variable_index(symbol) < last) banned[rule - begin] = true;
       last = target::variable_index(symbol);

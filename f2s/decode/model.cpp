@@ -15,12 +15,30 @@ std::map<std::string, FeatureType::Make>& feature_types() {
 }
 
 void best_first(std::vector<Option>& options) {
-  std::stable_sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.score > b.score; });
+  std::sort(options.begin(), options.end(),
+            [](auto& a, auto& b) { return a.score != b.score ? a.score > b.score : a.rule < b.rule; });
 }
 
 }  // namespace
 
 FeatureType::FeatureType(const char* name, Make make) { feature_types()[name] = make; }
+
+void Features::add(std::shared_ptr<const Feature> feature) {
+  parts.push_back({feature, names.size(), state_size});
+  if (feature->state_size) stateful.push_back(parts.back());
+  names.insert(names.end(), feature->names.begin(), feature->names.end());
+  state_size += padded(feature->state_size);
+  reads_context |= feature->reads_context;
+}
+
+Features Features::for_search() const {
+  Features own;
+  for (const Part& part : parts) {
+    const std::shared_ptr<const Feature> copy(part.feature->for_search());
+    own.add(copy ? copy : part.feature);
+  }
+  return own;
+}
 
 LinearModel::LinearModel(const std::vector<std::shared_ptr<RuleTable>>& tables,
                          const std::vector<std::pair<std::string, std::string>>& types,
@@ -32,12 +50,7 @@ LinearModel::LinearModel(const std::vector<std::shared_ptr<RuleTable>>& tables,
   }
   for (const auto& [name, argument] : types) {
     if (!feature_types().count(name)) throw UserError("this f2s has no decoder feature " + name);
-    const std::shared_ptr<const Feature> feature(feature_types().at(name)(*table, argument));
-    parts.push_back({feature, features.size(), state_size});
-    if (feature->state_size) stateful.push_back(parts.back());
-    features.insert(features.end(), feature->names.begin(), feature->names.end());
-    state_size += padded(feature->state_size);
-    reads_context |= feature->reads_context;
+    features.add(std::shared_ptr<const Feature>(feature_types().at(name)(*table, argument)));
   }
 }
 
@@ -47,6 +60,12 @@ Options::Options(const LinearModel& model, std::vector<double> vector)
   if (unit == 0)
     for (const double weight : weights) unit = std::max<float>(unit, std::abs(weight));
   unit = std::min(unit, kMostScore);
+  forget();
+}
+
+void Options::forget() {
+  keys_ = {}, cached_.clear(), pages_.clear(), glue_[0].clear(), glue_[1].clear(), held_ = 0;
+  features = model.features.for_search();
   sentence_ = scored(nullptr, 0);
 }
 
@@ -54,17 +73,17 @@ void Options::start(const RuleGraph& graph) {
   constexpr size_t kMostHeld = 100'000;
   own_.clear();
   allowed_.assign(graph.bans.size(), {});
-  if (held_ > kMostHeld) keys_ = {}, cached_.clear(), held_ = 0;
+  if (held_ > kMostHeld) forget();
 }
 
 Span<Option> Options::of(const Place& place) {
   const Span<Option> shared = without_context(place);
-  if (!model.reads_context) return shared;
+  if (!features.reads_context) return shared;
   std::vector<Option>& options = own_.emplace_back(shared.begin(), shared.end());
   for (Option& option : options) {
     Tally tally{weights.data()};
     const Use own = use(&place, option.rule);
-    model.each(tally, [&](const Feature& feature) { feature.in_context(place, own, tally); });
+    features.each(tally, [&](const Feature& feature) { feature.in_context(place, own, tally); });
     option.score += tally.score;
   }
   best_first(options);
@@ -103,7 +122,6 @@ Span<Option> Options::of_rules(const Place& place) {
   options.reserve(end - begin);
   for (uint32_t rule = begin; rule < end; ++rule) options.push_back(scored(&place, rule));
   best_first(options);
-  held_ += options.size();
   return options;
 }
 
@@ -113,7 +131,7 @@ Use Options::use(const Place* place, uint32_t rule) {
   if (!place) return {table, Use::kSentence, 0, {kVariables, 1}};
   if (place->edge.kind == RuleGraph::kGlue) return {table, Use::kGlue, 0, {kVariables, place->edge.arity}};
   if (place->edge.kind == RuleGraph::kRules)
-    return {table, Use::kRule, rule, table.target(rule, place->edge.arity)};
+    return {table, Use::kRule, rule, table.target(rule, place->edge.arity, symbols_)};
   const Words& words = place->head.outputs[rule];
   symbols_.resize(words.size());
   std::iota(symbols_.begin(), symbols_.end(), 0);
@@ -131,8 +149,14 @@ Option Options::scored(const Place* place, uint32_t rule) {
   Tally tally{weights.data()};
   const Use own = use(place, rule);
   notes_.bytes.clear();
-  model.each(tally, [&](const Feature& feature) { feature.on_use(own, tally, notes_); });
-  Option option{rule, float(tally.score), {}, notes_};
+  features.each(tally, [&](const Feature& feature) { feature.on_use(own, tally, notes_); });
+  const std::vector<char>& notes = notes_.bytes;
+  if (pages_.empty() || pages_.back().size() + notes.size() > pages_.back().capacity())
+    pages_.emplace_back().reserve(std::max<size_t>(notes.size(), 1 << 16));
+  std::vector<char>& page = pages_.back();
+  Option option{rule, float(tally.score), {}, page.data() + page.size()};
+  page.insert(page.end(), notes.begin(), notes.end());
+  ++held_;
   uint8_t* next = option.order.data();
   for (const uint32_t symbol : own.symbols)
     if (target::is_variable(symbol)) *next++ = target::variable_index(symbol);

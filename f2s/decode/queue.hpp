@@ -8,51 +8,37 @@
 
 namespace f2s {
 
-// Values wait in buckets by cost, and a bucket gives its newest first. Cube pruning's order is a guess
-// anyway.
-template <class T>
+// Numbers wait in buckets by cost, and a bucket gives its newest first. Cube pruning's order is a guess
+// anyway. No number may be in it twice.
 class BucketQueue {
  public:
-  bool empty() const { return size_ == 0; }
-
-  void clear() {
-    std::fill(heads_.begin(), heads_.begin() + used_, kNone);
-    slots_.clear();
-    free_ = kNone, size_ = used_ = 0, first_ = kBuckets;
-  }
+  bool empty() const { return !rows_; }
+  void clear() { rows_ = 0, filled_ = {}; }
 
   // Costs below 0 share a bucket, and so do those beyond kBuckets.
-  void push(float cost, const T& value) {
+  void push(float cost, uint32_t number) {
     const uint32_t bucket = cost > 0 ? uint32_t(std::min<float>(cost, kBuckets - 1)) : 0;
-    uint32_t slot = free_;
-    if (slot == kNone)
-      slot = slots_.size(), slots_.push_back({value, kNone});
-    else
-      free_ = slots_[slot].next, slots_[slot].value = value;
-    slots_[slot].next = heads_[bucket], heads_[bucket] = slot;
-    first_ = std::min(first_, bucket), used_ = std::max(used_, bucket + 1), ++size_;
+    if (number >= next_.size()) next_.resize(2 * number + 1);
+    uint64_t& row = filled_[bucket / 64];
+    next_[number] = row >> bucket % 64 & 1 ? heads_[bucket] : kNone, heads_[bucket] = number;
+    row |= uint64_t(1) << bucket % 64, rows_ |= 1u << bucket / 64;
   }
 
-  T pop() {
-    while (heads_[first_] == kNone) ++first_;
-    const uint32_t slot = heads_[first_];
-    heads_[first_] = slots_[slot].next;
-    slots_[slot].next = free_, free_ = slot, --size_;
-    if (heads_[first_] != kNone) __builtin_prefetch(&slots_[heads_[first_]]);
-    return slots_[slot].value;
+  uint32_t pop() {
+    const uint32_t row = __builtin_ctz(rows_), bucket = 64 * row + __builtin_ctzll(filled_[row]),
+                   number = heads_[bucket];
+    filled_[row] &= filled_[row] - ((heads_[bucket] = next_[number]) == kNone);
+    rows_ &= rows_ - !filled_[row];
+    return number;
   }
 
  private:
   static constexpr uint32_t kBuckets = 2048, kNone = UINT32_MAX;
 
-  struct Slot {
-    T value;
-    uint32_t next;  // In its bucket, or among the free slots.
-  };
-
-  std::vector<Slot> slots_;
+  std::vector<uint32_t> next_;  // In each number's bucket.
   std::array<uint32_t, kBuckets> heads_;
-  uint32_t free_, size_, first_, used_ = kBuckets;
+  std::array<uint64_t, kBuckets / 64> filled_;  // A bit for each bucket.
+  uint32_t rows_;                               // A bit for each of those words.
 };
 
 }  // namespace f2s

@@ -15,20 +15,66 @@ constexpr int kFirstPassPops = 20;
 // first.
 constexpr float kResolution = 1.0f / 64, kHeadroom = 4;
 
+// A key that falls as the score rises.
+uint32_t falling(float score) {
+  const uint32_t bits = bit_cast<uint32_t>(score + 0);
+  return bits >> 31 ? bits : ~bits ^ 1u << 31;
+}
+
+// Their low halves must be in order already.
+void sort_keys(std::vector<uint64_t>& keys, std::vector<uint64_t>& spare) {
+  if (keys.size() < 64) return std::sort(keys.begin(), keys.end());
+  spare.resize(keys.size());
+  for (int shift = 32; shift < 64; shift += 8, keys.swap(spare)) {
+    uint32_t places[256] = {};
+    for (const uint64_t key : keys) ++places[uint8_t(key >> shift)];
+    std::exclusive_scan(places, places + 256, places, 0u);
+    for (const uint64_t key : keys) spare[places[uint8_t(key >> shift)]++] = key;
+  }
+}
+
+// Numbers the hashes of one node's states, as a KeyIndex would. It keeps its room from node to node.
+class Recombiner {
+ public:
+  void clear() { size_ = 0, ++round_; }
+  uint32_t add(uint64_t hash) {
+    if (4 * size_ >= slots_.size())
+      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size())))
+        if (old.round == round_) find(old.hash) = old;
+    Slot& slot = find(hash);
+    if (slot.round != round_) slot = {hash, size_++, round_};
+    return slot.number;
+  }
+
+ private:
+  struct Slot {
+    uint64_t hash;
+    uint32_t number, round;
+  };
+  Slot& find(uint64_t hash) {
+    for (size_t at = mix(hash);; ++at)
+      if (Slot& slot = slots_[at & (slots_.size() - 1)]; slot.round != round_ || slot.hash == hash)
+        return slot;
+  }
+
+  std::vector<Slot> slots_{512};
+  uint32_t size_ = 0, round_ = 0;
+};
+
 class CubePruning {
  public:
   CubePruning(const RuleGraph& graph, Options& options, Chart& chart)
       : chart_(chart),
         graph_(graph),
         options_(options),
-        model_(options.model),
+        features_(options.features),
         nodes_(graph.nodes.size()),
         edges_(graph.edges.size()) {
     for (const RuleGraph::Node& node : graph.nodes)
       for (uint32_t e = node.first_edge; e < node.end_edge; ++e) {
         const Place place{graph, node, graph.edges[e]};
         Tally tally{options.weights.data()};
-        model_.each(tally, [&](const Feature& feature) { feature.on_edge(place, tally); });
+        features_.each(tally, [&](const Feature& feature) { feature.on_edge(place, tally); });
         edges_[e].options = options.of(place), edges_[e].score = tally.score;
       }
   }
@@ -67,54 +113,50 @@ class CubePruning {
     float best;
     bool live = true;
   };
-  // A cell of an edge's cube, whose axes are its variables' items and then its options.
-  struct Candidate {
-    Chart::Step step;
-    uint32_t state;  // Where its states begin.
-    int axis;        // The last one stepped along. Going on from there alone reaches each cell once.
-  };
+
+  // A candidate is a cell of an edge's cube, whose axes are its variables' items and then its options. Until
+  // it is kept, its `next` is the last axis stepped along. Going on from there alone reaches each cell once.
+  using Candidate = Chart::Step;
 
   void fill(int node, int pop_limit) {
     check_interrupt();
     Node& head = nodes_[node];
-    head.best = -INFINITY;
-    corners_.clear(), used_ = 0;
+    head.best = -INFINITY, size_ = 0;
     for (uint32_t e = graph_.nodes[node].first_edge; e < graph_.nodes[node].end_edge; ++e) {
       if (!edges_[e].live) continue;
       const RuleGraph::Edge& edge = graph_.edges[e];
-      Candidate& corner = corners_.emplace_back(Candidate{{&edge, edges_[e].options.begin()}});
-      for (int i = 0; i < edge.arity; ++i) corner.step.items[i] = nodes_[edge.tails[i]].first_item;
-      edges_[e].best = -INFINITY;
-      weigh(corner, head);
+      Candidate& corner = spare() = {&edge, edges_[e].options.begin()};
+      for (int i = 0; i < edge.arity; ++i) corner.items[i] = nodes_[edge.tails[i]].first_item;
+      head.best = std::max(head.best, edges_[e].best = score(node, edges_[e].score));
+      ++size_;
     }
     const float top = head.best + kHeadroom * options_.unit, scale = 1 / (kResolution * options_.unit);
-    const auto is_in_beam = [&](const Candidate& candidate) {
-      return !(candidate.step.score < head.best - head.width);
-    };
-    const auto push = [&](const Candidate& candidate) {
-      if (is_in_beam(candidate)) queue_.push((top - candidate.step.score) * scale, candidate);
-    };
+    const auto is_in_beam = [&](float score) { return !(score < head.best - head.width); };
     queue_.clear();
     // The best goes in last, so that it comes out first even where scores are close.
-    for (const Candidate& corner : corners_)
-      if (corner.step.score != head.best) push(corner);
-    for (const Candidate& corner : corners_)
-      if (corner.step.score == head.best) push(corner);
+    for (const bool is_best : {false, true})
+      for (uint32_t i = 0; i < size_; ++i)
+        if (const float score = candidates_[i].score; (score == head.best) == is_best && is_in_beam(score))
+          queue_.push((top - score) * scale, i);
 
-    KeyIndex states;
+    recombined_.clear();
     for (int pops = 0; pops < pop_limit && !queue_.empty();) {
-      const Candidate popped = queue_.pop();
-      if (!is_in_beam(popped)) continue;
+      const uint32_t popped = queue_.pop();
+      if (!is_in_beam(candidates_[popped].score)) continue;
       if (++pops % 4096 == 0) check_interrupt();
-      keep(popped, node, states.add(hash(popped)));
+      keep(popped, node, recombined_.add(hash(popped)));
 
-      const RuleGraph::Edge& edge = *popped.step.edge;
-      for (int axis = popped.axis; axis <= edge.arity; ++axis) {
-        Candidate next;
-        next.step = popped.step, next.axis = axis;
-        if (axis < edge.arity ? ++next.step.items[axis] < nodes_[edge.tails[axis]].end_item
-                              : ++next.step.option < state_of(edge).options.end())
-          weigh(next, head), is_in_beam(next) ? push(next) : void(used_ = next.state);
+      const RuleGraph::Edge& edge = *candidates_[popped].edge;
+      Edge& own = edges_[&edge - graph_.edges.data()];
+      for (int axis = candidates_[popped].next; axis <= edge.arity; ++axis) {
+        Candidate& next = spare();
+        next = candidates_[popped], next.next = axis;
+        if (axis < edge.arity ? ++next.items[axis] == nodes_[edge.tails[axis]].end_item
+                              : ++next.option == own.options.end())
+          continue;
+        const float found = score(node, own.score);
+        head.best = std::max(head.best, found), own.best = std::max(own.best, found);
+        if (is_in_beam(found)) queue_.push((top - found) * scale, size_++);
       }
     }
     head.first_item = chart_.items.size();
@@ -123,76 +165,82 @@ class CubePruning {
   }
 
   void finish() {
+    size_ = 0;
     for (uint32_t item = nodes_.back().first_item; item < nodes_.back().end_item; ++item) {
-      Candidate whole{{nullptr, &options_.sentence(), 0, {item}}};
-      score(whole, nodes_.size() - 1);
-      keep(whole, nodes_.size() - 1, 0);
+      spare() = {nullptr, &options_.sentence(), 0, {item}};
+      score(nodes_.size() - 1, 0);
+      keep(0, nodes_.size() - 1, 0);
     }
     publish();
   }
 
-  Edge& state_of(const RuleGraph::Edge& edge) { return edges_[&edge - graph_.edges.data()]; }
-
-  void weigh(Candidate& candidate, Node& head) {
-    score(candidate, &head - nodes_.data());
-    for (float* best : {&head.best, &state_of(*candidate.step.edge).best})
-      *best = std::max(*best, candidate.step.score);
+  // The place after the node's candidates.
+  Candidate& spare() {
+    if (size_ == candidates_.size())
+      candidates_.resize(2 * size_ + 64), states_.resize(candidates_.size() * features_.state_size);
+    return candidates_[size_];
   }
+  char* state(uint32_t candidate) { return states_.data() + candidate * features_.state_size; }
 
-  uint64_t hash(const Candidate& candidate) const {
+  uint64_t hash(uint32_t candidate) {
     uint64_t all = 0;
-    for (const LinearModel::Part& part : model_.stateful)
-      all = mix(all) + part.feature->hash(states_.data() + candidate.state + part.offset);
+    for (const Features::Part& part : features_.stateful)
+      all = mix(all) + part.feature->hash(state(candidate) + part.offset);
     return all;
   }
 
-  void score(Candidate& candidate, int node) {
-    Chart::Step& step = candidate.step;
-    candidate.state = used_;
-    if ((used_ += model_.state_size) > states_.size()) states_.resize(2 * used_);
-    float score = step.option->score + (step.edge ? state_of(*step.edge).score : 0);
+  // Gives the spare candidate its states and its score.
+  [[gnu::always_inline]] float score(int node, double of_edge) {
+    Candidate& step = candidates_[size_];
+    float score = step.option->score + of_edge;
     for (int i = 0; i < step.arity(); ++i) score += chart_.items[step.items[step.option->order[i]]].score;
     Tally tally{options_.weights.data()};
-    chart_.join(model_, node, step, states_.data() + candidate.state, tally);
+    chart_.join(features_, node, step, state(size_), tally);
     score += tally.score;
     // An ARPA file may hold -inf, and weights may overflow. Search needs scores that it can subtract.
-    step.score = score > -kMostScore ? std::min(score, kMostScore) : -kMostScore;
+    return step.score = score > -kMostScore ? std::min(score, kMostScore) : -kMostScore;
   }
 
   // Adds the step to the node's item with this number, which may be the next new one.
-  void keep(const Candidate& candidate, int node, uint32_t number) {
-    if (number == fresh_.size()) {
-      fresh_.push_back({chart_.states.size(), candidate.step.score, node, Chart::kNone});
-      const char* state = states_.data() + candidate.state;
-      chart_.states.insert(chart_.states.end(), state, state + model_.state_size);
-    }
+  void keep(uint32_t candidate, int node, uint32_t number) {
+    const Candidate& step = candidates_[candidate];
+    if (number == fresh_.size()) fresh_.push_back({candidate, step.score, node, Chart::kNone});
     Chart::Item& item = fresh_[number];
-    item.score = std::max(item.score, candidate.step.score);
-    chart_.steps.emplace_back(candidate.step).next = item.first_step;
+    item.score = std::max(item.score, step.score);
+    chart_.steps.emplace_back(step).next = item.first_step;
     item.first_step = chart_.steps.size() - 1;
   }
 
-  // Moves the node's items to the chart, best first.
+  // Moves the node's items to the chart, best first, and their states with them.
   void publish() {
     order_.clear();
-    for (const Chart::Item& item : fresh_) order_.emplace_back(-item.score, order_.size());
-    std::sort(order_.begin(), order_.end());
-    for (const auto& [cost, number] : order_) chart_.items.push_back(fresh_[number]);
+    for (const Chart::Item& item : fresh_) order_.push_back(pack(falling(item.score), order_.size()));
+    sort_keys(order_, sorting_);
+    size_t at = chart_.states.size();
+    chart_.states.resize(at + fresh_.size() * features_.state_size);
+    for (const uint64_t key : order_) {
+      Chart::Item& item = chart_.items.emplace_back(fresh_[uint32_t(key)]);
+      for (const char *from = state(std::exchange(item.state, at)), *end = from + features_.state_size;
+           from < end; from += 8, at += 8)
+        std::memcpy(&chart_.states[at], from, 8);
+    }
     fresh_.clear();
   }
 
   Chart& chart_;
   const RuleGraph& graph_;
   Options& options_;
-  const LinearModel& model_;
-  std::vector<char> states_;  // Of the node's candidates.
-  size_t used_ = 0;
+  const Features& features_;
   std::vector<Node> nodes_;
   std::vector<Edge> edges_;
-  std::vector<Candidate> corners_;
-  BucketQueue<Candidate> queue_;
-  std::vector<Chart::Item> fresh_;
-  std::vector<std::pair<float, uint32_t>> order_;
+  // For the node in hand.
+  std::vector<Candidate> candidates_;
+  std::vector<char> states_;
+  uint32_t size_ = 0;
+  BucketQueue queue_;
+  Recombiner recombined_;
+  std::vector<Chart::Item> fresh_;  // Their `state` is a candidate's number.
+  std::vector<uint64_t> order_, sorting_;
 };
 
 }  // namespace

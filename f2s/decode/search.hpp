@@ -43,13 +43,13 @@ struct Chart {
   std::vector<char> states;
 
   // Has each feature with a state join the items of a step at this node.
-  void join(const LinearModel& model, int node, const Step& step, char* joined, Tally& tally) const {
+  void join(const Features& features, int node, const Step& step, char* joined, Tally& tally) const {
     std::optional<Place> place;
     if (step.edge) place.emplace(Place{*graph, graph->nodes[node], *step.edge});
     const char* variables[kMaxVariables];
     for (int i = 0; i < step.arity(); ++i) variables[i] = states.data() + items[step.items[i]].state;
-    const char* notes = step.option->notes.bytes.data();
-    for (const LinearModel::Part& part : model.stateful) {
+    const char* notes = step.option->notes;
+    for (const Features::Part& part : features.stateful) {
       tally.first = part.first;
       tally.add(0, part.feature->join(
                        notes, {variables, joined, part.offset, *graph, place ? &*place : nullptr, tally}));

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing import active_children
 
 import psutil
 
@@ -14,9 +15,9 @@ _INTERVAL = 0.2
 def _resident(process: psutil.Process) -> int:
     """Pages that a worker shares with its parent count twice."""
     total = 0
-    for one in (process, *process.children()):
+    for one in (process, *active_children()):  # psutil would read every process of the machine to find those.
         with suppress(psutil.NoSuchProcess):
-            total += one.memory_info().rss
+            total += psutil.Process(one.pid).memory_info().rss
     return total
 
 

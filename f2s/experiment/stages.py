@@ -1,15 +1,17 @@
 """Running a stage only when its code, its settings or its inputs have changed, or its outputs are damaged."""
 
+import gc
 import json
 import logging
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from f2s._native import release_memory
 from f2s.code import digest_of_code
 from f2s.experiment.cost import measuring
 from f2s.files import link_or_copy
@@ -148,6 +150,8 @@ class Runner:
             def place(path: Path) -> Path:
                 return new / path.relative_to(stage.folder.path)
 
+            gc.collect()
+            release_memory()
             with measuring() as cost:
                 result = to_jsonable_python(stage.run(place))
             record = {"key": key, **cost, "result": result}
@@ -186,7 +190,11 @@ class Runner:
     def _contents(self, path: Path) -> list[str]:
         """A folder that a stage wrote stands for the files that it wrote there."""
         files = self._homes[path].listing(path) if path in self._homes else [path]
-        return ["{size} {crc32}".format(**checksum(file)) for file in files if file.is_file()]
+        return contents_of(files)
+
+
+def contents_of(files: Iterable[Path]) -> list[str]:
+    return ["{size} {crc32}".format(**checksum(file)) for file in files if file.is_file()]
 
 
 def _borrow(stage: Stage, key: dict[str, Any], lender: Folder) -> Record | None:

@@ -164,7 +164,7 @@ class Training:
         else:
             dev = files.dev_references[0] if config.data.interpolate and len(files.lm_texts) > 1 else None
             yield learning.estimate_lm.at(folder, "lm")(
-                files.lm_texts, dev, out(self.lm), config.lm.only("order"), workers
+                files.lm_texts, dev, out(self.lm), config.lm.without("classes"), workers
             )
 
         if self.classes:

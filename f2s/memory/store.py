@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 
 from f2s.errors import UserError
 from f2s.markup.inline import without_tags
+from f2s.memory.blocks import compress, stretch
 from f2s.text.lines import batched
 from f2s.text.pairs import Pair
 
 NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 
-FILES = "text.npy", "ends.npy", "keys.npy", "places.npy"
+EXACT_FILES = "text.npy", "blocks.npy", "ends.npy", "keys.npy", "places.npy"
+NEAR_FILES = "near-keys.npy", "near-places.npy"
+"""Without these, a store finds no near matches."""
 
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**31, 20).astype(np.uint32) * 2 + 1
 _BUCKET, _CANDIDATES = 100, 12
@@ -36,10 +39,12 @@ class Store:
     text: NDArray[np.uint8]
     ends: NDArray[np.int64]
     """Where each source and each target ends, after a 0."""
-    keys: NDArray[np.uint32]
+    keys: Sequence[NDArray[np.uint32]]
     """Sorted rows of hashes: first of whole keys, and then their MinHash values (Broder 1997)."""
-    places: NDArray[np.uint32]
+    places: Sequence[NDArray[np.uint32]]
     """The pair that each hash is from. Of equal hashes, the latest is last."""
+    blocks: NDArray[np.int64] | None = None
+    """If the text is compressed, as it is in files from format 3 on."""
 
     @classmethod
     def of(cls, pairs: Iterable[Pair]) -> Self:
@@ -54,18 +59,29 @@ class Store:
         for row, order in zip(keys, places, strict=True):
             order[:] = row.argsort(kind="stable")
             row[:] = row[order]
-        return cls(np.frombuffer(text, np.uint8), np.cumsum(sizes), keys, places)
+        return cls(np.frombuffer(text, np.uint8), np.cumsum(sizes), list(keys), list(places))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in FILES:
-            np.save(folder / name, getattr(self, Path(name).stem))
+        arrays = (
+            *compress(self.text),
+            self.ends,
+            self.keys[:1],
+            self.places[:1],
+            self.keys[1:],
+            self.places[1:],
+        )
+        for name, array in zip(EXACT_FILES + NEAR_FILES, arrays, strict=True):
+            np.save(folder / name, array)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            return cls(*(np.asarray(np.load(folder / name, "r")) for name in FILES))
-        except (OSError, ValueError, EOFError):
+            paths = filter(Path.exists, map(folder.joinpath, EXACT_FILES + NEAR_FILES))
+            found = {path.stem: np.asarray(np.load(path, "r")) for path in paths}
+            keys, places = ([*found[name], *found.get(f"near-{name}", ())] for name in ("keys", "places"))
+            return cls(found["text"], found["ends"], keys, places, found.get("blocks"))
+        except (OSError, ValueError, EOFError, KeyError):
             raise UserError(f"{folder} is truncated or damaged: copy the model again") from None
 
     def __len__(self) -> int:
@@ -82,7 +98,7 @@ class Store:
 
     def near(self, source: str) -> list[Pair]:
         """A few that share many of its n-grams of characters."""
-        hashes = _hashes([key_of(source)])[:, 0]
+        hashes = _hashes([key_of(source)])[: len(self.keys), 0]
         votes = Counter(
             chain.from_iterable(self._bucket(row, one, _BUCKET) for row, one in enumerate(hashes))
         )
@@ -90,11 +106,15 @@ class Store:
 
     def _bucket(self, row: int, key: np.uint32, most: int) -> list[int]:
         begin, end = self.keys[row].searchsorted(key), self.keys[row].searchsorted(key, "right")
-        return list(self.places[row, max(begin, end - most) : end].tolist()[::-1])
+        return list(self.places[row][max(begin, end - most) : end].tolist()[::-1])
 
     def _pair(self, place: int) -> Pair:
         begin, middle, end = self.ends[2 * place : 2 * place + 3].tolist()
-        text = self.text[begin:end].tobytes()
+        text = (
+            self.text[begin:end].tobytes()
+            if self.blocks is None
+            else stretch(self.text, self.blocks, begin, end)
+        )
         return text[: middle - begin].decode(errors="replace"), text[middle - begin :].decode(
             errors="replace"
         )

@@ -51,16 +51,16 @@ def update(
 
 
 def update_model(old: Model, pairs: Iterable[Pair], out: Path, memory: bool, workers: Workers) -> None:
-    manifest, home = old.manifest, old.path.resolve()
+    manifest, home = old.manifest, old.name.resolve()
     assert manifest
     if out.resolve().is_relative_to(home) or home.is_relative_to(out.resolve()):
-        raise UserError(f"the new model would overwrite {old.path}: name another folder")
+        raise UserError(f"the new model would overwrite {old.name}: name another folder")
     Folder(out, MODEL).check()
     new = [(source.strip(), target.strip()) for source, target in pairs if source.strip() and target.strip()]
     if not new and memory:
         raise UserError("there are no pairs to learn from")
     if new and old.input != "text":
-        raise UserError(f"{old.path} has no grammar, so it cannot learn from text")
+        raise UserError(f"{old.name} has no grammar, so it cannot learn from text")
     for side, lang in enumerate((manifest.src, manifest.trg)):
         check_script(
             (pair[side] for pair in new[:: len(new) // 1000 + 1]),
@@ -79,10 +79,7 @@ def update_model(old: Model, pairs: Iterable[Pair], out: Path, memory: bool, wor
     dropped = MANIFEST, UPDATES, *([] if memory else [MEMORY])
     files = {path.relative_to(old.path).as_posix(): path for path in old.files}
     files = {name: path for name, path in files.items() if name.partition("/")[0] not in dropped}
-    holds = [
-        one.model_copy(update={"held_in": tuple(part for part in one.held_in if part not in dropped)})
-        for one in ([_UNNAMED] if manifest.holds is None else manifest.holds)
-    ]
+    holds = [_UNNAMED] if manifest.holds is None else list(manifest.without_parts(dropped).holds or ())
     holds += [Holding(name=UPDATES, kind="pairs", size=len(latest), held_in=(UPDATES,))] if latest else []
     with scratch_folder(out.resolve()) as scratch:
         if latest:
@@ -93,7 +90,5 @@ def update_model(old: Model, pairs: Iterable[Pair], out: Path, memory: bool, wor
             for path in (scratch / UPDATES).rglob("*")
             if path.is_file()
         }
-        write_model(
-            out, manifest.model_copy(update={"holds": tuple(one for one in holds if one.held_in)}), files
-        )
+        write_model(out, manifest.model_copy(update={"holds": tuple(holds)}), files)
     logger.info("%s holds %d updated pairs, as they were given", out, len(latest))

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,14 @@ class Span {
   const T* data_ = nullptr;
   size_t size_ = 0;
 };
+
+template <class To, class From>
+To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 inline uint64_t pack(uint32_t high, uint32_t low) { return uint64_t(high) << 32 | low; }
 

@@ -2,6 +2,10 @@
 #include <chrono>
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "f2s/native/binding.hpp"
 #include "f2s/native/error.hpp"
 #include "f2s/native/parallel.hpp"
@@ -41,6 +45,11 @@ PYBIND11_MODULE(_native, module) {
   });
   module.def(
       "stop_threads", [](bool stop) { stopping = stop; }, "stop"_a);
+  module.def("release_memory", [] {
+#ifdef __GLIBC__  // Its allocator keeps what was freed, if that lies between blocks in use.
+    malloc_trim(0);
+#endif
+  });
   for (const auto& [name, fill] : submodules()) {
     py::module_ submodule = module.def_submodule(name);
     fill(submodule);

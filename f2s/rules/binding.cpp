@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "f2s/rules/pruning.hpp"
 #include "f2s/rules/scoring.hpp"
 #include "f2s/rules/travatar.hpp"
 #include "f2s/syntax/forests/formats.hpp"
@@ -64,11 +65,13 @@ auto linked_words(const RuleTable& table, const std::vector<std::string>& words)
   const uint32_t any_tag = table.names.labels.find(kAnyTag);
   if (any_tag == Vocabulary::kMissing) return found;
   const std::set<std::string_view> wanted(words.begin(), words.end());
-  for (const RuleTable::Arc& arc : table.arcs(Fragment::of(Fragment::kLabel, any_tag))) {
-    if (arc.child.kind() != Fragment::kWord || !wanted.count(table.name(arc.child))) continue;
-    for (auto [rule, end] = table.rules(arc.result); rule < end; ++rule)
-      for (const uint32_t word : table.target(rule, 0))
-        found.emplace_back(table.name(arc.child), table.names.target_words[word], table.counts(rule)[0]);
+  RuleTable::Numbers buffer;
+  for (auto [arc, last] = table.arcs(Fragment::of(Fragment::kLabel, any_tag)); arc < last; ++arc) {
+    const Fragment child = table.child(arc);
+    if (child.kind() != Fragment::kWord || !wanted.count(table.name(child))) continue;
+    for (auto [rule, end] = table.rules(table.result(arc)); rule < end; ++rule)
+      for (const uint32_t word : table.target(rule, 0, buffer))
+        found.emplace_back(table.name(child), table.names.target_words[word], table.counts(rule)[0]);
   }
   return found;
 }
@@ -82,18 +85,10 @@ static const Submodule submodule("rules", [](py::module_& module) {
 
   py::class_<TableBuilder>(module, "TableBuilder")
       .def(py::init())
-      .def(py::init([](const RuleTable& under) {
-             TableBuilder builder;
-             for (const auto part : {&TableNames::labels, &TableNames::source_words,
-                                     &TableNames::target_words, &TableNames::features})
-               for (uint32_t id = 0; id < (under.names.*part).size(); ++id)
-                 (builder.names.*part).add((under.names.*part)[id]);
-             return builder;
-           }),
-           "under"_a)
+      .def(py::init<const RuleTable&>(), "under"_a)
       .def(
           "read_rule", [](TableBuilder& self, std::string_view line) { read_rule(line, self); }, "line"_a)
-      .def("write", &TableBuilder::write, "path"_a, ReleaseGil())
+      .def("write", &TableBuilder::write, "path"_a, "threads"_a = 1, ReleaseGil())
       .def("__len__", &TableBuilder::size);
 
   py::class_<RuleShard>(module, "RuleShard")
@@ -120,13 +115,13 @@ static const Submodule submodule("rules", [](py::module_& module) {
       .def(
           "start",
           [](RuleScorer& self, uint32_t alignments, size_t targets, size_t word_backoff, size_t prune_above,
-             bool phrases, const py::function& in_source, const py::function& in_target) {
+             size_t round_above, bool phrases, const py::function& in_source, const py::function& in_target) {
             const TableNames& names = self.table.names;
-            self.start({alignments, targets, word_backoff, prune_above, phrases,
+            self.start({alignments, targets, word_backoff, prune_above, round_above, phrases,
                         flags(names.source_words, in_source), flags(names.target_words, in_target)});
           },
-          "alignments"_a, "targets"_a, "word_backoff"_a, "prune_above"_a, "phrases"_a, "source_verbatim"_a,
-          "target_verbatim"_a)
+          "alignments"_a, "targets"_a, "word_backoff"_a, "prune_above"_a, "round_above"_a, "phrases"_a,
+          "source_verbatim"_a, "target_verbatim"_a)
       .def(
           "score",
           [](const RuleScorer& self, const Pieces& pieces) { return self.score(joined<uint32_t>(pieces)); },
@@ -155,6 +150,7 @@ static const Submodule submodule("rules", [](py::module_& module) {
                (lines += self.names.target_words[id]) += '\n';
              return py::bytes(lines);
            })
+      .def("pruned", &pruned, "size"_a, ReleaseGil())
       .def("linked_words", &linked_words, "words"_a)
       .def("translatable_words", &RuleTable::translatable_words)
       .def("__len__", &RuleTable::size);

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from f2s._native import release_memory
 from f2s._native.rules import HASH_PARTS, PARTS, RuleScorer, RuleShard, TableBuilder
 from f2s.progress import progress
 from f2s.rules.settings import RuleSettings
@@ -26,11 +27,11 @@ def score_rules(
             scorer.renumber(shard)
             spill.add([*shard.records(), *shard.hashes()])
         list(here.map(lambda part: scorer.count(part, spill.take(PARTS + part)), range(HASH_PARTS)))
-        scorer.start(
-            alignments, settings.targets, settings.word_backoff, settings.prune_above, phrases, *verbatim
-        )
+        limits = settings.targets, settings.word_backoff, settings.prune_above, settings.round_above
+        scorer.start(alignments, *limits, phrases, *verbatim)
         scored = here.map(lambda part: scorer.score(spill.take(part)), range(PARTS))
         for rules in progress(scored, "Scoring rules", PARTS, "parts"):
             scorer.add(rules)
+    release_memory()
     scorer.add_backoff()
     return scorer.table

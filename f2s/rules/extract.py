@@ -49,5 +49,5 @@ def extract_rules(
     verbatim = [partial(is_verbatim, lang=lang) for lang in languages] if languages else [lambda _: False] * 2
     if not (table := score_rules(shards, len(alignments), settings, phrases, verbatim, output, workers)):
         raise UserError(f"no rule can be extracted: {alignments[0]} links no words")
-    save_rules(table, output)
+    save_rules(table, output, workers.threads)
     return len(table)

@@ -48,6 +48,13 @@ namespace link {
 inline uint32_t of(uint32_t source, uint32_t target) { return source << 16 | target; }
 inline uint32_t source(uint32_t link) { return link >> 16; }
 inline uint32_t target(uint32_t link) { return link & 0xffff; }
+// A table holds it with the low four bits of both places first, so that it is nearly always below 256.
+inline uint32_t code(uint32_t link) {
+  return (link & 0xfff0000f) | (link >> 12 & 0xf0) | (link & 0xfff0) << 4;
+}
+inline uint32_t of_code(uint32_t code) {
+  return (code & 0xfff0000f) | (code & 0xf0) << 12 | (code >> 4 & 0xfff0);
+}
 }  // namespace link
 
 struct Rule {
@@ -57,12 +64,7 @@ struct Rule {
 
 constexpr size_t kMaxRuleFeatures = 64;
 
-// A rule as a table holds it. Its lexical weights are its own. Its counts and other features are a row that
-// it shares with many.
-struct StoredRule {
-  uint32_t target, links, row;
-  float lexical[2];
-};
+// A rule's lexical weights are its own. Its counts and other features are a row that it shares with many.
 constexpr std::string_view kLexicalFeatures[] = {"egfl", "fgel"};
 
 }  // namespace f2s

@@ -181,7 +181,7 @@ void RuleScorer::start(ScoringOptions options) {
     rules += part.distinct;
     for (size_t k = 0; k < rules_seen.size(); ++k) rules_seen[k] += part.seen[k];
   }
-  prunes_ = rules > options_.prune_above;
+  prunes_ = rules > options_.prune_above, table.rounds = rules > options_.round_above;
   discounts_ = Discounts(rules_seen);
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "f2s/rules/builder.hpp"
 #include "f2s/rules/counting.hpp"
 #include "f2s/rules/extractor.hpp"
 #include "lm/discounts.hpp"
@@ -15,6 +16,7 @@ struct ScoringOptions {
   size_t targets;       // The most that a source side keeps.
   size_t word_backoff;  // The most translations that a word keeps under kAnyTag.
   size_t prune_above;   // The most rules that are left unpruned.
+  size_t round_above;   // The most whose probabilities are kept whole.
   bool phrases;         // Whether rules with no labels stand beside those from trees.
   // For each word of the two vocabularies, whether it must pass through as typed.
   std::vector<bool> source_verbatim, target_verbatim;

@@ -18,6 +18,8 @@ class RuleSettings(Settings):
     """The most translations that a source side keeps."""
     prune_above: int = Field(default=2_000_000, ge=0)
     """With more rules than this, those that only add context to a rule seen once are dropped."""
+    round_above: int = Field(default=10_000_000, ge=0)
+    """With more rules than this, their log probabilities are rounded, to take fewer bits."""
     word_backoff: int = Field(default=10, ge=0)
     """The most translations that a word keeps for tags under which it has no rule. Travatar has none."""
     phrases_up_to: int = Field(default=0, ge=0)

@@ -1,161 +1,14 @@
-// The file is a 16-byte magic string, an 8-byte version, and then arrays in the order of TableBuilder::write.
-// Each array is its size in bytes, as 8 bytes, and its items, padded to a multiple of 8. All is
-// little-endian. A vocabulary is an array of lines, and then its checksum.
 #include "f2s/rules/table.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <fstream>
-#include <numeric>
-#include <utility>
 
-#include "f2s/native/error.hpp"
-#include "f2s/native/parallel.hpp"
+#include "f2s/rules/table_file.hpp"
 
 namespace f2s {
-namespace {
-
-constexpr uint64_t kVersion = 1;
-
-uint64_t checksum(Span<char> bytes) {
-  return std::accumulate(bytes.begin(), bytes.end(), uint64_t(0),
-                         [](uint64_t sum, unsigned char byte) { return (sum + byte) * 0x100000001b3; });
-}
-
-class ArrayWriter {
- public:
-  explicit ArrayWriter(const std::string& path) : file_(path, std::ios::binary) {
-    file_.write(RuleTable::kMagic.data(), 16);
-    put(kVersion);
-  }
-
-  // Writes the `count` items that `fill` passes to put().
-  template <class T, class Fill>
-  void array(size_t count, Fill fill) {
-    const uint64_t bytes = count * sizeof(T);
-    put(bytes);
-    fill();
-    file_.write("\0\0\0\0\0\0\0", -bytes % 8);
-    check_interrupt();
-  }
-  template <class T>
-  void array(const std::vector<T>& items) {
-    array<T>(items.size(), [&] { put(Span<T>(items)); });
-  }
-  void array(const Vocabulary& words) {
-    std::vector<char> lines;
-    for (uint32_t id = 0; id < words.size(); ++id) {
-      lines.insert(lines.end(), words[id].begin(), words[id].end());
-      lines.push_back('\n');
-    }
-    array(lines);
-    put(checksum(lines));
-  }
-  template <class T>
-  void put(Span<T> items) {
-    file_.write(reinterpret_cast<const char*>(items.begin()), items.size() * sizeof(T));
-  }
-  template <class T>
-  void put(const T& item) {
-    put(Span<T>(&item, 1));
-  }
-  void close() {
-    file_.close();
-    if (!file_) throw_errno(errno);
-  }
-
- private:
-  std::ofstream file_;
-};
-
-// A counting sort: the items in order of their groups, and where each group begins.
-struct Grouping {
-  template <class GroupOf>
-  Grouping(size_t items, size_t groups, GroupOf group_of) : order(items), begins(groups + 2) {
-    for (size_t item = 0; item < items; ++item) ++begins[group_of(item) + 2];
-    std::partial_sum(begins.begin(), begins.end(), begins.begin());
-    for (size_t item = 0; item < items; ++item) order[begins[group_of(item) + 1]++] = item;
-    begins.pop_back();
-  }
-  std::vector<uint32_t> order, begins;
-};
-
-size_t arc_group(Fragment parent, size_t labels) {
-  return parent.index() + (parent.kind() == Fragment::kBranch ? labels : 0);
-}
-
-}  // namespace
-
-void TableBuilder::add(Fragment source, const Rule& rule, Span<float> features) {
-  while (lexical_.size() < features.size()) {
-    const std::string& name = names.features[lexical_.size()];
-    lexical_.push_back(name == kLexicalFeatures[0] ? 0 : name == kLexicalFeatures[1] ? 1 : -1);
-  }
-  StoredRule stored{rule.target, rule.links, 0, {}};
-  float row[3 + kMaxRuleFeatures] = {rule.count, rule.source_count, rule.target_count};
-  for (size_t i = 0; i < features.size(); ++i)
-    (lexical_[i] < 0 ? row[3 + i] : stored.lexical[lexical_[i]]) = features[i];
-  uint32_t bits[std::size(row)];
-  std::memcpy(bits, row, sizeof row);
-  stored.row = rows_.add({bits, 3 + features.size()});
-  sources_.push_back(source.index());
-  rules_.push_back(stored);
-}
-
-void TableBuilder::write(const std::string& path) const {
-  ArrayWriter out(path);
-  for (const Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features})
-    out.array(*words);
-
-  // Only the branches that some rule needs are kept. A branch comes after its parts.
-  std::vector<bool> needed(branches_.size());
-  for (uint32_t source : sources_) needed[source] = true;
-  for (uint32_t id = needed.size(); id-- > 0;) {
-    const Branch parts = branch({id});
-    for (Fragment part : {parts.parent, parts.child})
-      if (needed[id] && part.kind() == Fragment::kBranch) needed[part.index()] = true;
-  }
-  std::vector<uint32_t> renumbered(needed.size());
-  std::vector<Branch> kept;
-  for (uint32_t id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
-    renumbered[id] = kept.size();
-    Branch& parts = kept.emplace_back(branch({id}));
-    for (Fragment* part : {&parts.parent, &parts.child})
-      if (part->kind() == Fragment::kBranch) part->bits = renumbered[part->index()];
-  }
-  out.array(kept);
-
-  {
-    const size_t labels = names.labels.size();
-    const Grouping by_parent(kept.size(), labels + kept.size(),
-                             [&](size_t id) { return arc_group(kept[id].parent, labels); });
-    std::vector<RuleTable::Arc> arcs;
-    arcs.reserve(kept.size());
-    for (uint32_t id : by_parent.order) arcs.push_back({kept[id].child, {id}});
-    for (size_t group = 0; group + 1 < by_parent.begins.size(); ++group)
-      std::sort(arcs.begin() + by_parent.begins[group], arcs.begin() + by_parent.begins[group + 1],
-                [](const auto& a, const auto& b) { return a.child < b.child; });
-    out.array(by_parent.begins);
-    out.array(arcs);
-  }
-
-  const Grouping by_source(size(), kept.size(), [&](size_t rule) { return renumbered[sources_[rule]]; });
-  out.array(by_source.begins);
-  out.array<StoredRule>(size(), [&] {
-    for (uint32_t rule : by_source.order) out.put(rules_[rule]);
-  });
-  for (const SequenceIndex* sequences : {&rows_, &targets, &links}) {
-    out.array(sequences->begins);
-    out.array(sequences->items);
-  }
-  out.close();
-}
 
 RuleTable::RuleTable(const std::string& path) : path_(path) {
   const int file = open(path.c_str(), O_RDONLY);
@@ -168,102 +21,141 @@ RuleTable::RuleTable(const std::string& path) : path_(path) {
   if (map == MAP_FAILED) throw UserError("cannot read " + path + ": " + std::strerror(reason));
   map_.reset(static_cast<const char*>(map), [=](const char*) { munmap(map, std::max<size_t>(size, 1)); });
 
-  size_t at = 0;
-  const auto take = [&](uint64_t bytes) {
-    if (at > size || bytes > size - at)
-      throw UserError(path + " is truncated: copy it again, or train again");
-    return map_.get() + std::exchange(at, at + (bytes + 7) / 8 * 8);
-  };
-  const auto number = [&] { return *reinterpret_cast<const uint64_t*>(take(8)); };
-  const auto array = [&](auto& items) {
-    using Item = std::remove_reference_t<decltype(items[0])>;
-    const uint64_t bytes = number();
-    items = {reinterpret_cast<Item*>(take(bytes)), bytes / sizeof(Item)};
-  };
-  require(std::string_view(take(16), kMagic.size()) == kMagic);
-  if (const uint64_t version = number(); version != kVersion)
+  TableReader in(*this, path, {map_.get(), size});
+  const uint64_t version = in.number();
+  if (version > kTableVersion)
     throw UserError(path + " has format version " + std::to_string(version) +
-                    ", and this f2s reads version " + std::to_string(kVersion) + ": install a newer f2s");
-  for (Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features}) {
-    Span<char> lines;
-    array(lines);
-    require(number() == checksum(lines));
-    for (const char *begin = lines.begin(), *end; begin != lines.end(); begin = end + 1) {
-      end = std::find(begin, lines.end(), '\n');
-      require(end != lines.end());
-      words->add({begin, size_t(end - begin)});
-    }
-  }
-  array(branches_), array(arc_begins_), array(arcs_);
-  array(rule_begins_), array(rules_), array(row_begins_), array(rows_);
-  array(target_begins_), array(targets_), array(link_begins_), array(links_);
-  take(0);
-  require(at == size && names.features.size() <= kMaxRuleFeatures);
+                    ", and this f2s reads version " + std::to_string(kTableVersion) +
+                    ": install a newer f2s");
+  for (Vocabulary* words : {&names.labels, &names.source_words, &names.target_words, &names.features})
+    in.read(*words);
+  (is_plain_ = version == 1) ? read_plain(in) : read_packed(in);
+  in.close();
+  require(version > 0 && names.features.size() <= kMaxRuleFeatures && branch_count() < 1 << 30);
+  for (const Packed& column : {target_of_, links_of_, lexical_of_[0], lexical_of_[1]})
+    require(column.size() == row_of_.size());
   for (const int i : {0, 1}) lexical_[i] = names.features.find(kLexicalFeatures[i]);
 }
 
-void RuleTable::require(bool sound) const {
-  if (!sound) throw UserError(path_ + " is damaged: copy it again, or train again");
+void RuleTable::read_packed(TableReader& in) {
+  for (Packed* part : {&arc_begins_, &children_, &rule_begins_, &target_of_, &links_of_, &row_of_,
+                       &lexical_of_[0], &lexical_of_[1]})
+    in.read(*part);
+  for (Sequences* part : {&rows_, &targets_, &links_}) in.read(part->begins), in.read(part->items);
+  lexical_values_ = in.array<float>(), row_values_ = in.array<float>();
+  kinds_ = first_codes(branch_count(), names.labels.size());
 }
 
-RuleTable::Range RuleTable::range(Span<uint32_t> begins, size_t i, size_t limit) const {
-  require(i + 1 < begins.size() && begins[i] <= begins[i + 1] && begins[i + 1] <= limit);
-  return {begins[i], begins[i + 1]};
+void RuleTable::read_plain(TableReader& in) {
+  branches_ = in.array<Branch>(), arc_begins_ = in.array<uint32_t>();
+  const Span<uint32_t> arcs = in.array<uint32_t>();
+  children_ = {arcs, 0, 2}, results_ = {arcs, 1, 2}, rule_begins_ = in.array<uint32_t>();
+  const Span<uint32_t> rules = in.array<uint32_t>();
+  size_t field = 0;
+  for (Packed* part : {&target_of_, &links_of_, &row_of_, &lexical_of_[0], &lexical_of_[1]})
+    *part = {rules, field++, 5};
+  for (Sequences* part : {&rows_, &targets_, &links_}) *part = {in.array<uint32_t>(), in.array<uint32_t>()};
+  kinds_ = {0, 1u << 30, 2u << 30, 3u << 30};
+  require(branches_.size() == branch_count());
 }
 
-Span<RuleTable::Arc> RuleTable::arcs(Fragment parent) const {
-  const auto [begin, end] = range(arc_begins_, arc_group(parent, names.labels.size()), arcs_.size());
-  return {arcs_.begin() + begin, end - begin};
+void RuleTable::fail() const { throw UserError(path_ + " is damaged: copy it again, or train again"); }
+
+RuleTable::Range RuleTable::range(const Packed& begins, size_t i, size_t limit) const {
+  require(i + 1 < begins.size());
+  const Range found{begins[i], begins[i + 1]};
+  require(found.begin <= found.end && found.end <= limit);
+  return found;
+}
+
+RuleTable::Range RuleTable::arcs(Fragment parent) const {
+  return range(arc_begins_, arc_group(parent, names.labels.size()), children_.size());
+}
+
+Fragment RuleTable::result(uint32_t arc) const {
+  const Fragment branch{is_plain_ ? results_[arc] : arc};
+  require(branch.bits < branch_count());
+  return branch;
 }
 
 Branch RuleTable::branch(Fragment fragment) const {
-  require(fragment.bits < branches_.size());
-  const Branch parts = branches_[fragment.bits];
-  for (Fragment part : {parts.parent, parts.child})
-    require(part.kind() != Fragment::kBranch || part < fragment);
+  require(fragment.bits < branch_count());
+  Branch parts;
+  if (is_plain_) {
+    parts = branches_[fragment.bits];
+  } else {
+    const uint32_t group = arc_begins_.lower_bound(0, arc_begins_.size(), fragment.bits + 1) - 1,
+                   labels = names.labels.size();
+    parts = {group < labels ? Fragment::of(Fragment::kLabel, group) : Fragment{group - labels},
+             child(fragment.bits)};
+  }
+  require(parts.parent.kind() == Fragment::kLabel || parts.parent < fragment);
   return parts;
 }
 
 RuleTable::Range RuleTable::rules(Fragment source) const { return range(rule_begins_, source.bits, size()); }
 
-Span<float> RuleTable::row(uint32_t number) const {
-  const auto [begin, end] = range(row_begins_, rules_[number].row, rows_.size());
-  require(end - begin >= 3 && end - begin <= 3 + names.features.size());
-  return {rows_.begin() + begin, end - begin};
+RuleTable::Range RuleTable::row(uint32_t number) const {
+  const Range found = range(rows_.begins, row_of_[number], rows_.items.size());
+  require(found.end - found.begin >= 3 && found.end - found.begin <= 3 + names.features.size());
+  return found;
 }
 
-std::array<float, kMaxRuleFeatures> RuleTable::features(uint32_t number) const {
-  std::array<float, kMaxRuleFeatures> values{};
-  const Span<float> shared = row(number);
-  std::copy(shared.begin() + 3, shared.end(), values.begin());
+float RuleTable::value(Span<float> values, uint32_t code) const {
+  if (is_plain_) return bit_cast<float>(code);
+  require(code < values.size());
+  return values[code];
+}
+
+std::array<float, 3> RuleTable::counts(uint32_t number) const {
+  std::array<float, 3> counts;
+  uint32_t at = row(number).begin;
+  for (float& count : counts) count = value(row_values_, rows_.items[at++]);
+  return counts;
+}
+
+void RuleTable::features(uint32_t number, float* values) const {
+  const auto [begin, end] = row(number);
+  float* next = values;
+  rows_.items.each(begin + 3, end, [&](uint32_t code) { *next++ = value(row_values_, code); });
+  std::fill(next, values + names.features.size(), 0);
   for (const int i : {0, 1})
-    if (lexical_[i] != Vocabulary::kMissing) values[lexical_[i]] = rules_[number].lexical[i];
-  return values;
+    if (lexical_[i] != Vocabulary::kMissing)
+      values[lexical_[i]] = value(lexical_values_, lexical_of_[i][number]);
 }
 
-Span<uint32_t> RuleTable::target(uint32_t number, size_t variables) const {
-  const auto [begin, end] = range(target_begins_, rules_[number].target, targets_.size());
-  const Span<uint32_t> symbols(targets_.begin() + begin, end - begin);
-  for (uint32_t symbol : symbols)
-    require(symbol < names.target_words.size() || target::variable_index(symbol) < variables);
-  require(size_t(std::count_if(symbols.begin(), symbols.end(), target::is_variable)) == variables);
-  return symbols;
+Span<uint32_t> RuleTable::target(uint32_t number, size_t variables, Numbers& buffer) const {
+  const auto [begin, end] = range(targets_.begins, target_of_[number], targets_.items.size());
+  const uint32_t words = names.target_words.size(), shift = is_plain_ ? 0 : kSymbolShift;
+  size_t seen = 0, known = 0;
+  buffer.clear();
+  targets_.items.each(begin, end, [&](uint32_t code) {
+    const uint32_t symbol = buffer.emplace_back(code - shift);
+    seen += target::variable_index(symbol) < variables, known += symbol < words;
+  });
+  require(seen == variables && seen + known == buffer.size());
+  return buffer;
 }
 
-Span<uint32_t> RuleTable::links(uint32_t number) const {
-  const auto [begin, end] = range(link_begins_, rules_[number].links, links_.size());
-  return {links_.begin() + begin, end - begin};
+Span<uint32_t> RuleTable::links(uint32_t number, Numbers& buffer) const {
+  buffer.clear();
+  const auto [begin, end] = range(links_.begins, links_of_[number], links_.items.size());
+  links_.items.each(begin, end,
+                    [&](uint32_t code) { buffer.push_back(is_plain_ ? code : link::of_code(code)); });
+  return buffer;
 }
 
 std::vector<std::string> RuleTable::translatable_words() const {
   std::vector<bool> seen(names.source_words.size());
   std::vector<std::string> words;
   for (uint32_t label = 0; label < names.labels.size(); ++label) {
-    for (const Arc& arc : arcs(Fragment::of(Fragment::kLabel, label))) {
-      if (arc.child.kind() != Fragment::kWord) continue;
-      const std::string& word = name(arc.child);
-      const auto [begin, end] = rules(arc.result);
-      if (begin < end && !seen[arc.child.index()]) words.push_back(word), seen[arc.child.index()] = true;
+    const Range all = arcs(Fragment::of(Fragment::kLabel, label));
+    for (uint32_t arc = seek(all, Fragment::of(Fragment::kWord, 0)); arc < all.end; ++arc) {
+      const Fragment leaf = child(arc);
+      require(leaf.kind() == Fragment::kWord);
+      const std::string& word = name(leaf);
+      const auto [begin, end] = rules(result(arc));
+      if (begin < end && !seen[leaf.index()]) words.push_back(word), seen[leaf.index()] = true;
     }
   }
   return words;

@@ -1,4 +1,4 @@
-// The rule table: built in memory, written as one file, and read through a memory map.
+// The rule table: one file, which is read through a memory map. table_file.hpp has its layout.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "f2s/native/containers.hpp"
+#include "f2s/native/packed.hpp"
 #include "f2s/rules/rule.hpp"
 #include "f2s/text/vocabulary.hpp"
 
@@ -21,84 +21,78 @@ struct TableNames {
   }
 };
 
-// Collects rules in any order. Rules with one source side keep their order.
-class TableBuilder {
- public:
-  TableNames names;
-  SequenceIndex targets, links;
-
-  Fragment append(Fragment parent, Fragment child) {
-    return Fragment::of(Fragment::kBranch, branches_.add(pack(parent.bits, child.bits)));
-  }
-  Branch branch(Fragment fragment) const {
-    const uint64_t key = branches_[fragment.index()];
-    return {{uint32_t(key >> 32)}, {uint32_t(key)}};
-  }
-  uint32_t branch_count() const { return branches_.size(); }
-
-  // `features` follows names.features as it stands. Any that are named later are 0 for this rule.
-  void add(Fragment source, const Rule& rule, Span<float> features);
-  size_t size() const { return rules_.size(); }
-  void write(const std::string& path) const;
-
- private:
-  KeyIndex branches_;
-  std::vector<uint32_t> sources_;
-  std::vector<StoredRule> rules_;
-  SequenceIndex rows_;        // The bits of three counts and then of the features.
-  std::vector<int> lexical_;  // For each feature, its place in StoredRule::lexical, or -1.
-};
+class TableReader;
 
 // Every look-up is checked against the file's bounds, so a damaged file gives a UserError and never a crash.
 class RuleTable {
  public:
-  static constexpr std::string_view kMagic = "f2s rule table\n";
-
-  struct Arc {
-    Fragment child, result;
-  };
   struct Range {
     uint32_t begin, end;
   };
+  using Numbers = std::vector<uint32_t>;
 
   explicit RuleTable(const std::string& path);
 
-  // What can be appended to a label or a branch, sorted by child.
-  Span<Arc> arcs(Fragment parent) const;
+  // An arc appends a child to a label or a branch. A parent's are sorted by child.
+  Range arcs(Fragment parent) const;
+  Fragment child(uint32_t arc) const {
+    const uint32_t code = children_[arc],
+                   kind = (code >= kinds_[1]) + (code >= kinds_[2]) + (code >= kinds_[3]);
+    return Fragment::of(Fragment::Kind(kind), code - kinds_[kind]);
+  }
+  Fragment result(uint32_t arc) const;
+  // The first of these arcs whose child is not before this one, or their end.
+  uint32_t seek(Range arcs, Fragment child) const {
+    return children_.lower_bound(arcs.begin, arcs.end, kinds_[child.kind()] + child.index());
+  }
+
   Branch branch(Fragment fragment) const;
   // The numbers of the rules whose source side is this branch.
   Range rules(Fragment source) const;
-  uint32_t branch_count() const { return branches_.size(); }
-  size_t size() const { return rules_.size(); }
+  uint32_t branch_count() const { return children_.size(); }
+  size_t size() const { return row_of_.size(); }
 
   // The rule's count, its source side's and its target side's.
-  Span<float> counts(uint32_t number) const { return {row(number).begin(), 3}; }
-  // A value for each of names.features, and then zeros.
-  std::array<float, kMaxRuleFeatures> features(uint32_t number) const;
-  // The target side of a rule whose source side has `variables` variables.
-  Span<uint32_t> target(uint32_t number, size_t variables) const;
-  Span<uint32_t> links(uint32_t number) const;
+  std::array<float, 3> counts(uint32_t number) const;
+  // Sets a value for each of names.features.
+  void features(uint32_t number, float* values) const;
+  // These two fill the buffer, and return that. The source side must have so many `variables`.
+  Span<uint32_t> target(uint32_t number, size_t variables, Numbers& buffer) const;
+  Span<uint32_t> links(uint32_t number, Numbers& buffer) const;
   const std::string& name(Fragment leaf) const;
 
   // The source words that a rule translates by themselves, under some tag.
   std::vector<std::string> translatable_words() const;
 
-  void require(bool sound) const;
+  void require(bool sound) const {
+    if (!sound) fail();
+  }
 
   TableNames names;
 
  private:
-  Span<float> row(uint32_t number) const;
-  Range range(Span<uint32_t> begins, size_t i, size_t limit) const;
+  struct Sequences {
+    Packed begins, items;
+  };
+
+  void read_plain(TableReader& in);
+  void read_packed(TableReader& in);
+  [[noreturn]] void fail() const;
+  Range range(const Packed& begins, size_t i, size_t limit) const;
+  Range row(uint32_t number) const;
+  float value(Span<float> values, uint32_t code) const;
 
   std::string path_;
   std::shared_ptr<const char> map_;
-  Span<Branch> branches_;
-  Span<Arc> arcs_;
-  Span<StoredRule> rules_;
-  Span<float> rows_;
+  Packed arc_begins_, children_, rule_begins_, target_of_, links_of_, row_of_, lexical_of_[2];
+  Sequences rows_, targets_, links_;
+  Span<float> row_values_, lexical_values_;
+  std::array<uint32_t, 4> kinds_;    // The code of each kind's first child.
   std::array<uint32_t, 2> lexical_;  // The numbers of those features.
-  Span<uint32_t> row_begins_, arc_begins_, rule_begins_, targets_, target_begins_, links_, link_begins_;
+  // Version 1 has these, and holds floats and symbols as they are.
+  bool is_plain_;
+  Packed results_;
+  Span<Branch> branches_;
 };
 
 }  // namespace f2s

@@ -49,11 +49,11 @@ def _read_text(path: Path) -> TableBuilder:
     return builder
 
 
-def save_rules(rules: TableBuilder, path: Path) -> None:
+def save_rules(rules: TableBuilder, path: Path, threads: int = 1) -> None:
     """Write our format if the name ends in .bin, or else Travatar's."""
     if path.suffix == BINARY_SUFFIX:
         with atomic_path(path) as partial:
-            rules.write(os.fsencode(partial))
+            rules.write(os.fsencode(partial), threads)
     else:
         write_lines(path, rule_lines(_mapped(rules)))
 

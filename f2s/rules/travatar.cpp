@@ -175,18 +175,20 @@ std::vector<std::string> write_rules(const RuleTable& table, Fragment source) {
   const auto [begin, end] = table.rules(source);
   if (begin == end) return lines;
   const SourceText side = write_source(table, source);
+  RuleTable::Numbers buffer;
+  float features[kMaxRuleFeatures];
   for (uint32_t number = begin; number < end; ++number) {
     std::string& line = lines.emplace_back(side.text + " ||| ");
-    line += write_target(table.names.target_words, table.target(number, side.variables)) + " |||";
-    const auto features = table.features(number);
+    line += write_target(table.names.target_words, table.target(number, side.variables, buffer)) + " |||";
+    table.features(number, features);
     for (size_t i = 0; i < table.names.features.size(); ++i)
       if (features[i] != 0) line += ' ' + table.names.features[i] + '=' + format_number(features[i]);
     line += " |||";
     for (float count : table.counts(number)) line += ' ' + format_number(count);
     line += " |||";
-    for (uint32_t pair : table.links(number))
+    for (uint32_t pair : table.links(number, buffer))
       line += ' ' + std::to_string(link::source(pair)) + '-' + std::to_string(link::target(pair));
-    if (table.links(number).empty()) line += ' ';
+    if (buffer.empty()) line += ' ';
   }
   return lines;
 }

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "f2s/rules/table.hpp"
+#include "f2s/rules/builder.hpp"
 
 namespace f2s {
 

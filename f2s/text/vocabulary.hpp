@@ -5,19 +5,26 @@
 #include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
+
+#include "f2s/native/containers.hpp"
 
 namespace f2s {
 
-// Splits a line of a token file: at ASCII spaces and tabs only, as f2s.text.lines.split_tokens does.
+// Visits the tokens of a line of a token file, which end at ASCII spaces and tabs only, as in
+// f2s.text.lines.split_tokens.
+template <class Visit>
+void for_each_token(std::string_view line, Visit visit) {
+  for (size_t begin = 0, end = 0; begin < line.size(); begin = ++end) {
+    while (end < line.size() && line[end] != ' ' && line[end] != '\t') ++end;
+    if (begin < end) visit(line.substr(begin, end - begin));
+  }
+}
+
 inline std::vector<std::string_view> split_tokens(std::string_view line) {
   std::vector<std::string_view> tokens;
-  for (size_t begin = line.find_first_not_of(" \t"); begin != line.npos;) {
-    const size_t end = line.find_first_of(" \t", begin);
-    tokens.push_back(line.substr(begin, end - begin));
-    begin = line.find_first_not_of(" \t", end);
-  }
+  tokens.reserve(line.size() / 4 + 1);
+  for_each_token(line, [&](std::string_view token) { tokens.push_back(token); });
   return tokens;
 }
 
@@ -31,28 +38,44 @@ class Vocabulary {
   Vocabulary& operator=(Vocabulary&&) = default;
 
   uint32_t add(std::string_view word) {
-    if (const uint32_t id = find(word); id != kMissing) return id;
-    const uint32_t id = size();
-    ids_.emplace(words_.emplace_back(word), id);
-    return id;
+    if (size_t(size_) * 2 >= slots_.size()) grow();
+    const uint32_t hash = std::hash<std::string_view>()(word);
+    Slot& slot = slots_[place(word, hash)];
+    if (slot.id == kMissing) slot = {hash, size_++}, words_.emplace_back(word);
+    return slot.id;
   }
   uint32_t find(std::string_view word) const {
-    const auto found = ids_.find(word);
-    return found == ids_.end() ? kMissing : found->second;
+    return slots_.empty() ? kMissing : slots_[place(word, std::hash<std::string_view>()(word))].id;
   }
   const std::string& operator[](uint32_t id) const { return words_[id]; }
-  uint32_t size() const { return words_.size(); }
+  uint32_t size() const { return size_; }
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive(words_);
-    if (archive.is_reading)
-      for (uint32_t id = 0; id < size(); ++id) ids_.emplace(words_[id], id);
+    archive(words_, slots_, size_);
   }
 
  private:
-  std::deque<std::string> words_;  // A deque never moves them, so the keys below stay valid.
-  std::unordered_map<std::string_view, uint32_t> ids_;
+  struct Slot {
+    uint32_t hash, id;
+  };
+
+  size_t place(std::string_view word, uint32_t hash) const {
+    const size_t mask = slots_.size() - 1;
+    size_t at = hash & mask;
+    while (slots_[at].id != kMissing && (slots_[at].hash != hash || words_[slots_[at].id] != word))
+      at = (at + 1) & mask;
+    return at;
+  }
+  void grow() {
+    const size_t size = slots_.empty() ? 16 : slots_.size() * 2;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size, {0, kMissing})))
+      if (slot.id != kMissing) slots_[place(words_[slot.id], slot.hash)] = slot;
+  }
+
+  std::deque<std::string> words_;  // A deque never moves them, so views of them stay valid.
+  std::vector<Slot> slots_;
+  uint32_t size_ = 0;  // A deque is slow to give it.
 };
 
 }  // namespace f2s

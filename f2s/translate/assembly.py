@@ -14,7 +14,7 @@ from f2s.folders import Folder
 from f2s.languages import language
 from f2s.lm.classes import CLASSES
 from f2s.lm.estimate import adopt_lm
-from f2s.memory.store import FILES
+from f2s.memory.store import EXACT_FILES, NEAR_FILES
 from f2s.rerank import settings as rerank
 from f2s.rules.table import convert_rules
 from f2s.syntax.parser import Parser, grammar_files, grammar_folder
@@ -58,7 +58,7 @@ class Parts(NamedTuple):
             (model.UNKNOWN, self.unknown, UNKNOWN_WORDS.parts),
             (model.CLASSES, self.classes, CLASSES.parts),
             (model.CONTEXT, self.context, CONTEXT.parts),
-            (model.MEMORY, self.memory, FILES),
+            (model.MEMORY, self.memory, EXACT_FILES + NEAR_FILES * ("memory" in read_weights(self.weights))),
             (model.NETWORKS, self.networks, rerank.NETWORK_FILES),
         )
         for name, folder, parts in folders:

@@ -112,7 +112,7 @@ class Batch:
         translator = self._translator
         files = [
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
-            for path in translator.model.files
+            for path in translator.model.stored
         ]
         return (
             digest_of_code(),

@@ -1,8 +1,8 @@
 """A model is one movable folder. docs/model.md describes its format."""
 
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -19,6 +19,7 @@ from f2s.rerank.settings import PRETRAINED
 from f2s.settings import Settings
 from f2s.syntax.forests import ForestFormat
 from f2s.syntax.settings import Binarisation, ParseSettings
+from f2s.translate.archive import Unpacked, is_pack
 from f2s.translate.source import SourceFiles
 from f2s.unknown.settings import UnknownSettings
 
@@ -26,7 +27,7 @@ MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
-ALIGNER = "aligner.safetensors"
+ALIGNER, CARD = "aligner.safetensors", "card.json"
 ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
 CLASSES, CONTEXT = "classes", "context"
 MEMORY, UPDATES, UPDATED_PAIRS = "memory", "updates", "updates/pairs"
@@ -52,7 +53,7 @@ _PARTS = (
     *_FOLDERS,
     *(f"{name}/*" for name in _FOLDERS),
 )
-MODEL = Kind("a model", "f2s train", MANIFEST, _PARTS, format=2)
+MODEL = Kind("a model", "f2s train", MANIFEST, _PARTS, format=3)
 
 InputFormat = Literal["text", ForestFormat]
 
@@ -82,6 +83,13 @@ class Manifest(Settings):
     search: SearchSettings = SearchSettings()
     unknown: UnknownSettings = UnknownSettings()
 
+    def without_parts(self, parts: Collection[str]) -> Self:
+        holds = (
+            one.model_copy(update={"held_in": tuple(part for part in one.held_in if part not in parts)})
+            for one in self.holds or ()
+        )
+        return self.model_copy(update={"holds": self.holds and tuple(one for one in holds if one.held_in)})
+
 
 @dataclass(frozen=True)
 class Model:
@@ -95,9 +103,19 @@ class Model:
     input: InputFormat
     binarize: Binarisation
     manifest: Manifest | None = None
+    unpacked: Unpacked | None = None
+    """If it is from a pack, whose files are in `path` for as long as this lives."""
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
+    def open(cls, path: Path) -> Self:
+        """A folder, or a pack of one."""
+        if not is_pack(path):
+            return cls._in_folder(path)
+        with (unpacked := Unpacked(path)).naming():
+            return replace(cls._in_folder(unpacked.folder), unpacked=unpacked)
+
+    @classmethod
+    def _in_folder(cls, folder: Path) -> Self:
         fields = Folder(folder, MODEL).open()
         with located(folder / MANIFEST):
             manifest = Manifest.from_user(fields)
@@ -137,6 +155,16 @@ class Model:
     @property
     def overlay(self) -> Overlay | None:
         return found if (found := overlay_in(self.path)).rules.is_file() else None
+
+    @property
+    def name(self) -> Path:
+        """As the user gave it."""
+        return self.unpacked.pack if self.unpacked else self.path
+
+    @property
+    def stored(self) -> list[Path]:
+        """The files that the user has."""
+        return [self.name] if self.unpacked else self.files
 
     @property
     def files(self) -> list[Path]:

@@ -24,6 +24,7 @@ from f2s.rules.table import load_rules
 from f2s.syntax.forests import Forest
 from f2s.text.lines import MAX_LINE, batched
 from f2s.text.pairs import Pair
+from f2s.translate.archive import is_pack
 from f2s.translate.engine import Engine, Found
 from f2s.translate.lines import Line, Passage
 from f2s.translate.model import (
@@ -118,7 +119,7 @@ class Translator:
         memory: Iterable[Pair] = (),
         markup: bool = True,
     ) -> Self:
-        """Open a model's folder, or a travatar.ini.
+        """Open a model's folder, a pack of one, or a travatar.ini.
 
         `device` is where the reranker runs, if the model has one: auto, cpu or cuda. `glossary` maps source
         terms to the text that must stand for them, in any of their forms. `memory` is known pairs, of
@@ -180,7 +181,7 @@ class Translator:
                 raise UserError("a glossary or a memory works on text, and not on trees or forests")
             return Line([run := Run(str, "")], [Passage(run, self._source.pieces(line), {}, [])])
         if self.model.input != "text":
-            raise UserError(f"{self.model.path} has no grammar, so it takes trees or forests, and not text")
+            raise UserError(f"{self.model.name} has no grammar, so it takes trees or forests, and not text")
         if isinstance(line, str):
             text = line.rstrip("\r\n").replace("\n", " ").lstrip("\ufeff")
             has_markup = (
@@ -274,4 +275,4 @@ def _text_steps(model: Model, glossary: Terms) -> tuple[TokenizedSource, Tokeniz
 
 
 def open_model(path: Path) -> Model:
-    return open_travatar(path) if path.is_file() else Model.open(path)
+    return open_travatar(path) if path.is_file() and not is_pack(path) else Model.open(path)

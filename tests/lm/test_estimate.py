@@ -85,7 +85,8 @@ def test_awkward_tokens_are_ordinary_words(read_arpa, tmp_path):
         lines = [" ".join(words[i:] + words[: i // 2]) for i in range(len(words))]
         train_lm(lines, tmp_path / f"{name}.arpa")
         train_lm(lines, tmp_path / f"{name}.bin")
-    assert [*read_arpa(tmp_path / "awkward.arpa").values()] == [*read_arpa(tmp_path / "plain.arpa").values()]
+    first, second = (sorted(read_arpa(tmp_path / f"{name}.arpa").values()) for name in ("awkward", "plain"))
+    assert first == second
     assert "\u3000" in kenlm.Model(str(tmp_path / "awkward.bin"))
 
 

@@ -11,11 +11,11 @@ def test_a_table_is_written_for_moses_and_survives_our_own_format(f2s, tmp_path)
     write_lines(tmp_path / "rules", RULES)
     f2s("convert-rules", tmp_path / "rules", "-o", tmp_path / "rules.bin")
     f2s("convert-rules", tmp_path / "rules.bin", "-o", tmp_path / "back.gz")
-    assert list(read_lines(tmp_path / "back.gz")) == RULES
+    assert sorted(read_lines(tmp_path / "back.gz")) == sorted(RULES)
     result = f2s("convert-rules", tmp_path / "rules.bin", "--moses", "-o", tmp_path / "moses")
     assert result.stderr == "3 rules, with the scores egfp p\n"
-    assert list(read_lines(tmp_path / "moses")) == [
+    assert set(read_lines(tmp_path / "moses")) == {
         "[NP [NP] [PP [P の] [N]]] ||| [X][X] of the [X][X] [X] ||| 0.5 2.718282 ||| 0-3 1-1 2-0 ||| 3 4 2",
         "[N &#124;&#124;&#124;] ||| &#91;a&amp;b&#93; [X] ||| 1 2.718282 ||| 0-0 ||| 1 1 1",
         "[P は] ||| [X] ||| 1 2.718282 |||  ||| 1 1 1",
-    ]
+    }

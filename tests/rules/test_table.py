@@ -69,8 +69,8 @@ def test_a_truncated_or_newer_table_says_so(binary):
         binary.write_bytes(data[:size])
         with pytest.raises(UserError, match="truncated"):
             load_rules(binary)
-    binary.write_bytes(data[:16] + b"\2" + data[17:])
-    with pytest.raises(UserError, match=r"version 2, .* newer"):
+    binary.write_bytes(data[:16] + b"\3" + data[17:])
+    with pytest.raises(UserError, match=r"version 3, .* newer"):
         load_rules(binary)
 
 

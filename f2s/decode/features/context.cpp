@@ -116,8 +116,10 @@ class ContextModel : public Feature {
   void on_use(const Use& use, Tally& tally, Notes& notes) const override {
     thread_local std::vector<Symbol> symbols;
     thread_local std::vector<int> ranks, own, places;  // The last are of target words, among the symbols.
+    thread_local RuleTable::Numbers buffer;
     symbols.clear(), ranks.clear(), places.clear();
-    const Span<uint32_t> links = use.kind == Use::kRule ? use.table.links(use.rule) : Span<uint32_t>();
+    const Span<uint32_t> links =
+        use.kind == Use::kRule ? use.table.links(use.rule, buffer) : Span<uint32_t>();
     uint16_t asides = 0;
     for (const uint32_t symbol : use.symbols) {
       if (target::is_variable(symbol)) {

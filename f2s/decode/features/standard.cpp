@@ -1,4 +1,5 @@
 // The features with no state that every model has.
+#include <algorithm>
 #include <cmath>
 
 #include "f2s/decode/feature.hpp"
@@ -24,8 +25,9 @@ class Stored : public Feature {
   }
 
   void on_use(const Use& use, Tally& tally, Notes&) const override {
-    std::array<float, kMaxRuleFeatures> values{};
-    if (use.kind == Use::kRule) values = use.table.features(use.rule);
+    std::array<float, kMaxRuleFeatures> values;
+    std::fill_n(values.begin(), names.size(), 0);
+    if (use.kind == Use::kRule) use.table.features(use.rule, values.data());
     if (use.counted && words_ != Vocabulary::kMissing) values[words_] = use.symbols.size();
     use.table.require(std::isfinite(std::accumulate(values.begin(), values.begin() + names.size(), 0.0)));
     tally.add({values.data(), names.size()});
@@ -37,7 +39,9 @@ class Stored : public Feature {
 
 const FeatureType parse("parse", [](const RuleTable&, const std::string&) -> Feature* { return new Parse; });
 const FeatureType glue("unk", [](const RuleTable&, const std::string&) -> Feature* { return new Glue; });
-const FeatureType stored("rules", [](const RuleTable& table, const std::string&) -> Feature* { return new Stored(table); });
+const FeatureType stored("rules", [](const RuleTable& table, const std::string&) -> Feature* {
+  return new Stored(table);
+});
 
 }  // namespace
 }  // namespace f2s

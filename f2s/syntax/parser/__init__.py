@@ -1,8 +1,9 @@
 """The constituency parser: words in, best trees or packed forests out."""
 
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from f2s.errors import UserError, located
 from f2s.syntax.forests import Brackets, Forest
 from f2s.syntax.parser.egret import egret_files, is_egret_grammar, load_egret_grammar
 from f2s.syntax.parser.grammar import GRAMMAR_FILE, Grammar, load_grammar
+from f2s.syntax.parser.lexicon import TagLexicon
 from f2s.syntax.settings import ParseSettings, shipped_grammar
 from f2s.text.lines import batched
 from f2s.workers import Workers
@@ -39,7 +41,7 @@ class Parser:
         self.settings, self.lang = settings, grammar.lang
         self.labels, self._grammar = grammar.labels, grammar
         self._native = grammar.to_native()
-        self._mixture = lru_cache(100_000)(grammar.lexicon.mixture)
+        self._mixture = lru_cache(200_000)(partial(_packed_mixture, grammar.lexicon))
         # Binarisation added the labels X' (ours, from the right) and @X (Egret's, from the left).
         labels = set(grammar.labels)
         phrases = {grammar.labels[parent] for parent in grammar.rules[:, 0]}
@@ -89,7 +91,7 @@ class Parser:
             [
                 (
                     words,
-                    [self._mixture(word, i == 0) for i, word in enumerate(words)],
+                    list(map(self._mixture, words, chain([True], repeat(False)))),
                     spans if len(sentence) == 1 else (),
                 )
                 for sentence, spans in zip(pieces, brackets or [()] * len(pieces), strict=True)
@@ -102,6 +104,10 @@ class Parser:
         )
         rest = iter(parses)
         return [next(rest) if len(own) == 1 else native.join(list(islice(rest, len(own)))) for own in pieces]
+
+
+def _packed_mixture(lexicon: TagLexicon, word: str, is_first: bool) -> bytes:
+    return b"".join(struct.pack("if", *share) for share in lexicon.mixture(word, is_first))
 
 
 def _pieces(words: Sequence[str], limit: int) -> Iterator[Sequence[str]]:

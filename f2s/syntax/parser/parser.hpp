@@ -6,15 +6,21 @@
 #include <utility>
 #include <vector>
 
+#include "f2s/native/containers.hpp"
 #include "f2s/syntax/forests/forest.hpp"
 #include "f2s/syntax/parser/chart.hpp"
 
 namespace f2s::syntax {
 
+struct Share {
+  int key;
+  float weight;
+};
+
 struct Sentence {
   std::vector<std::string> words;
   // For each word, keys of the lexicon and their weights. Its scores are that mixture of their entries.
-  std::vector<std::vector<std::pair<int, float>>> mixtures;
+  std::vector<Span<Share>> mixtures;
   Brackets brackets;  // They are kept if any parse keeps them.
 };
 

@@ -62,7 +62,7 @@ const Submodule submodule("parser", [](py::module_& module) {
   py::class_<Level>(module, "Level")
       .def(py::init(&make_level), "rules"_a, "rows"_a, "weights"_a, "lexicon"_a);
 
-  using Mixtures = decltype(Sentence::mixtures);
+  using Mixtures = std::vector<std::string_view>;
   py::class_<Parser>(module, "Parser")
       .def(
           py::init([](std::vector<std::string> labels, const Array<int>& rules, const Array<int>& first_entry,
@@ -78,8 +78,13 @@ const Submodule submodule("parser", [](py::module_& module) {
              float first_threshold, float threshold, float edges_per_word,
              const std::vector<bool>& is_hidden) {
             std::vector<Sentence> sentences;
-            for (auto& [words, mixtures, brackets] : input)
-              sentences.push_back({std::move(words), std::move(mixtures), std::move(brackets)});
+            for (auto& [words, mixtures, brackets] : input) {
+              Sentence& sentence =
+                  sentences.emplace_back(Sentence{std::move(words), {}, std::move(brackets)});
+              for (const std::string_view bytes : mixtures)
+                sentence.mixtures.emplace_back(reinterpret_cast<const Share*>(bytes.data()),
+                                               bytes.size() / sizeof(Share));
+            }
             return parser.parse(
                 sentences,
                 {first_threshold, threshold, edges_per_word, {is_hidden.begin(), is_hidden.end()}});

@@ -1,5 +1,7 @@
-"""For each of Travatar's pop limits, f2s widens its search until its mean model score is as good."""
+"""For each of Travatar's pop limits, f2s takes its quickest search whose mean model score is as good."""
 
+import gc
+import sys
 import time
 from argparse import Namespace
 from itertools import islice
@@ -13,16 +15,14 @@ from f2s.decode.files import read_nbest, read_weights
 from f2s.decode.nbest import NBestList
 from f2s.decode.settings import SearchSettings
 from f2s.experiment.config import load_config
-from f2s.lm.estimate import train_lm
+from f2s.lm.estimate import adopt_lm, train_lm
+from f2s.lm.settings import LMSettings
 from f2s.rules.table import load_rules
 from f2s.syntax.forests import read_forests, write_forests
 from f2s.text.lines import read_lines, write_lines
 from f2s.tune.score import score_corpus
 
-SEARCHES = [(pops, 6) for pops in (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)] + [
-    (10_000, 7),
-    (30_000, 8),
-]
+POP_LIMITS, BEAMS = (50, 70, 100, 200, 500, 1000, 2000, 5000, 10_000, 30_000), (5, 6, 7, 8, 10)
 
 
 def compare(options: Namespace, folder: Path) -> None:
@@ -34,11 +34,11 @@ def compare(options: Namespace, folder: Path) -> None:
         weights=reference / "weights",
         references=data / "test.en.xz",
     )
-    train_lm(read_lines(data / "train.en.xz"), folder / "lm.bin")
-    _race("Travatar's Tanaka ja-en model", options.travatar, folder, folder / "lm.bin")
+    gc.set_threshold(100_000)  # As the command does.
+    _race("Travatar's Tanaka ja-en model", options.travatar, folder, data / "train.en.xz")
     for experiment in options.experiments:
         _export(experiment, options.sentences, folder)
-        _race(experiment.name, options.travatar, folder, experiment / "work/lm.bin")
+        _race(experiment.name, options.travatar, folder, next(experiment.glob("work/lm1.*")))
 
 
 def _export(experiment: Path, sentences: int, folder: Path) -> None:
@@ -54,8 +54,11 @@ def _export(experiment: Path, sentences: int, folder: Path) -> None:
     unpack(folder, weights=work / "weights")
 
 
-def _race(name: str, travatar: Path, folder: Path, lm: Path) -> None:
-    """Loading the model is left out. Reading the forests is not."""
+def _race(name: str, travatar: Path, folder: Path, text: Path) -> None:
+    """Loading is left out, and reading the forests is not. Travatar has the LM in KenLM's fastest format."""
+    for file in "lm.bin", "lm.arpa":
+        train_lm(read_lines(text), folder / file, LMSettings(quantize_above=sys.maxsize))
+    adopt_lm(folder / "lm.arpa", folder / "probing")
     weights, references = read_weights(folder / "weights"), [list(read_lines(folder / "references"))]
 
     def judge(lists: list[NBestList]) -> tuple[float, str]:
@@ -64,22 +67,36 @@ def _race(name: str, travatar: Path, folder: Path, lm: Path) -> None:
         return round(score, 5), f"mean score {score:.5f}, BLEU {bleu:.2f}"
 
     values = "\n".join(f"{feature}={weight}" for feature, weight in weights.items())
-    sections = {"tm_file": "rules", "lm_file": lm, "binarize": "right", "weight_vals": values}
+    sections = {"tm_file": "rules", "lm_file": "probing", "binarize": "right", "weight_vals": values}
     write_lines(folder / "ini", (f"[{key}]\n{value}\n" for key, value in sections.items()))
     command = [
         *(travatar / "src/bin/travatar", "-config_file", "ini"),
         *("-in_format", "egret", "-nbest_out", "best", "-threads", 1, "-search", "inc"),
     ]
-    loading, decoder = timed(*command, folder=folder), Decoder(folder / "rules", lm)
+    loading, decoder = timed(*command, folder=folder), Decoder(folder / "rules", folder / "lm.bin")
+
+    def run(pops: int, beam: int) -> tuple[float, Run]:
+        decoder.settings, start = SearchSettings(pop_limit=pops, beam=beam), time.process_time()
+        decoded = decoder.decode(decoder.match(list(read_forests(folder / "forests", "egret"))), weights)
+        seconds = time.process_time() - start
+        score, quality = judge([one.nbest for one in decoded])
+        return score, Run(f"f2s, pop limit {pops}, beam {beam}", seconds, quality)
+
     for limit in (100, 2000):
         seconds = timed(*command, "-pop_limit", limit, folder=folder, stdin="forests") - loading
         goal, quality = judge(list(read_nbest(folder / "best")))
         theirs = Run(f"Travatar, pop limit {limit}", seconds, quality)
-        for pops, beam in SEARCHES:
-            decoder.settings, start = SearchSettings(pop_limit=pops, beam=beam), time.process_time()
-            decoded = decoder.decode(decoder.match(list(read_forests(folder / "forests", "egret"))), weights)
-            seconds = time.process_time() - start
-            score, quality = judge([one.nbest for one in decoded])
-            if score >= goal:
-                break
-        report(f"Decoding, {name}", theirs, Run(f"f2s, pop limit {pops}, beam {beam}", seconds, quality))
+        best, most = None, float("inf")
+        for beam in BEAMS:
+            for pops in POP_LIMITS:
+                score, ours = run(pops, beam)
+                if score >= goal and ours.seconds < most:
+                    best, most = (pops, beam), ours.seconds
+                if score >= goal or ours.seconds > most:
+                    break
+        # Timed afresh, since the least of many times is too low.
+        report(
+            f"Decoding, {name}",
+            theirs,
+            run(*best)[1] if best else ours._replace(name="f2s, which fell short"),
+        )
