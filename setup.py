@@ -51,7 +51,7 @@ native = Pybind11Extension(
     include_dirs=["."],
     # KenLM uses std::binary_function, which libc++ hides from C++17 on.
     define_macros=[("KENLM_MAX_ORDER", "6"), ("_LIBCPP_ENABLE_CXX17_REMOVED_UNARY_BINARY_FUNCTION", None)],
-    extra_compile_args=os.environ.get("F2S_OPTIMISE", "-O3 -g0").split() + ["-fno-math-errno"],
+    extra_compile_args=[*os.environ.get("F2S_OPTIMISE", "-O3 -g0").split(), "-fno-math-errno"],
     cxx_std=17,
 )
 setup(ext_modules=[native], cmdclass={"build_ext": BuildWithKenLM})

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 __all__ = ["Translator", "UserError", "update"]
 __version__ = "0.1.0"
 
-# An idle thread of torch spins for milliseconds, and on a busy machine it takes the core that a working one needs.
-# GNU's OpenMP reads the first of these as it loads, and LLVM's the second.
+# An idle thread of torch spins for milliseconds, and on a busy machine it takes the core that a working one
+# needs. GNU's OpenMP reads the first of these as it loads, and LLVM's the second.
 os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 os.environ.setdefault("KMP_BLOCKTIME", "0")
 

@@ -27,7 +27,7 @@ AT_COMMAS = BeforeValidator(
 class Settings(BaseModel):
     """Immutable, and strict about unknown keys. A docstring under a field describes it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @field_validator("*", mode="before")
     @classmethod

@@ -41,19 +41,20 @@ void renormalise(BackoffModel& model, size_t length, const Column<float>& worth,
   constexpr float kLeastRest = 1e-3;
   struct Sums {
     double shorter, lost, lost_shorter;
+    bool keeps_any;
   };
   Column<Sums> sums(model.size(length));
   const Ngrams& longer = model.ngrams[length];
   for (size_t i = 0; i < worth.size(); ++i) {
     Sums& own = sums[longer.context[i]];
     const float shorter = model.probability[length - 1][longer.suffix[i]];
-    own.shorter += shorter;
+    own.shorter += shorter, own.keeps_any |= worth[i] >= least;
     if (worth[i] < least) own.lost += model.probability[length][i], own.lost_shorter += shorter;
   }
   for (size_t i = 0; i < sums.size(); ++i) {
     const double rest = std::max<double>(1 - sums[i].shorter, kLeastRest);
     float& backoff = model.backoff[length - 1][i];
-    backoff = (backoff * rest + sums[i].lost) / (rest + sums[i].lost_shorter);
+    backoff = sums[i].keeps_any ? (backoff * rest + sums[i].lost) / (rest + sums[i].lost_shorter) : 1;
   }
 }
 

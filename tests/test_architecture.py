@@ -3,6 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.main import get_command
+
+from f2s.cli import JOBS, build_app
 from f2s.languages import LANGUAGES
 
 ROOT = Path(__file__).parents[1]
@@ -47,3 +50,8 @@ def test_the_gpu_benchmark_needs_nothing_native_but_torch_and_numpy(tmp_path):
 def test_help_lists_every_command_under_a_job(f2s):
     text = f2s("--help").stdout
     assert "Whole systems:" in text and "Others:" not in text
+
+
+def test_a_command_that_loads_only_its_own_module_is_found_there():
+    for name in " ".join(JOBS.values()).split():
+        assert name in get_command(build_app(name)).commands

@@ -48,8 +48,8 @@ class _ByJob(TyperGroup):
                     formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in own])
 
 
-def build_app() -> typer.Typer:
-    """Gather the `commands` of every module in this package."""
+def build_app(command: str = "") -> typer.Typer:
+    """Gather the `commands` of every module in this package, or just of one that has this command's name."""
     app = typer.Typer(
         help="Forest-to-string machine translation for any language pair.",
         cls=_ByJob,
@@ -58,8 +58,10 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in pkgutil.iter_modules(__path__):
-        if commands := getattr(importlib.import_module(f"{__name__}.{module.name}"), "commands", None):
+    modules = [module.name for module in pkgutil.iter_modules(__path__)]
+    is_own = command in modules and command in " ".join(JOBS.values()).split()
+    for name in [command] if is_own else modules:
+        if commands := getattr(importlib.import_module(f"{__name__}.{name}"), "commands", None):
             app.add_typer(commands)
     return app
 
@@ -104,7 +106,7 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     try:
         _hear_interrupts()
-        build_app()(prog_name="f2s")
+        build_app("".join(sys.argv[1:2]))(prog_name="f2s")
     except Exception as error:
         if _lacks_memory(error):
             sys.exit("f2s: out of memory: use fewer --threads, or less --memory where the command has it")

@@ -1,7 +1,11 @@
 """A settings file with every default, made from the settings' own descriptions."""
 
+import ast
+import inspect
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import pairwise
 from textwrap import wrap
 from typing import Any
 
@@ -27,7 +31,7 @@ def template(src: str, trg: str) -> Iterator[str]:
     for name, field in Config.model_fields.items():
         if name in _LISTS:
             header, section = _LISTS[name]
-            yield from ["", *_comment(field.description), f"#{header}", *_keys(section, {})]
+            yield from ["", *_comment(Config, name), f"#{header}", *_keys(section, {})]
         elif isinstance(field.default, Settings):
             yield from ["", f"[{name}]", *_keys(type(field.default), {}, getattr(config, name))]
 
@@ -38,7 +42,7 @@ def _keys(
     for name, field in section.model_fields.items():
         if name in _LISTS or isinstance(field.default, Settings):
             continue
-        yield from _comment(field.description)
+        yield from _comment(section, name)
         if name in values:
             yield f"{name} = {json.dumps(values[name])}"
         elif field.default is None or field.is_required():
@@ -47,5 +51,17 @@ def _keys(
             yield f"#{name} = {json.dumps(to_jsonable_python(getattr(defaults, name, field.default)))}"
 
 
-def _comment(text: str | None) -> list[str]:
-    return wrap(text or "", 110, initial_indent="# ", subsequent_indent="# ")
+def _comment(section: type[Settings], name: str) -> list[str]:
+    return wrap(_described(section).get(name, ""), 110, initial_indent="# ", subsequent_indent="# ")
+
+
+@cache
+def _described(section: type[Settings]) -> dict[str, str]:
+    """The docstrings under its fields. pydantic would read them as every command starts, which is slow."""
+    (definition,) = ast.parse(inspect.getsource(section)).body
+    found = {}
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found

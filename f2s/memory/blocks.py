@@ -6,7 +6,7 @@ from zlib_ng import zlib_ng
 
 from f2s.errors import UserError
 
-_SIZE = 1 << 14
+_SIZE = 1 << 15
 
 
 def compress(text: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:

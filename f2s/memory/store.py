@@ -65,7 +65,7 @@ class Store:
         folder.mkdir(parents=True, exist_ok=True)
         arrays = (
             *compress(self.text),
-            self.ends,
+            self.ends.astype(np.min_scalar_type(len(self.text))),
             self.keys[:1],
             self.places[:1],
             self.keys[1:],

@@ -26,7 +26,31 @@ Packed::Builder packed(const Numbers& numbers, Code code) {
   return all;
 }
 
-uint32_t same(uint32_t number) { return number; }
+// New numbers for sequences, the commonest first, so that most rules name theirs in few bits.
+struct Ranking {
+  template <class Rules, class Field>
+  Ranking(const SequenceIndex& sequences, const Rules& rules, Field field) : sequences(sequences) {
+    std::vector<uint8_t> uses(sequences.size());
+    for (const auto& rule : rules) uses[rule.*field] += uses[rule.*field] < UINT8_MAX;
+    order = Grouping(uses.size(), 256, [&](size_t id) { return UINT8_MAX - uses[id]; }).order;
+    places.resize(order.size());
+    for (uint32_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  }
+
+  template <class Code>
+  void write(TableWriter& out, Code code) const {
+    Packed::Builder begins, items;
+    begins.add(0);
+    for (const uint32_t id : order) {
+      for (const uint32_t item : sequences[id]) items.add(code(item));
+      begins.add(items.size);
+    }
+    out.put(std::move(begins)), out.put(std::move(items));
+  }
+
+  const SequenceIndex& sequences;
+  std::vector<uint32_t> order, places;
+};
 
 // Distinct floats, given by their bits, in order. Close ones then have close codes.
 struct Codebook {
@@ -144,13 +168,16 @@ void TableBuilder::write(const std::string& path, int threads) const {
   const Grouping by_source(size(), order.branches.size(),
                            [&](size_t rule) { return order.places[rules_[rule].source]; });
   order = {};
-  out.put(packed(by_source.begins, same));
+  out.put(packed(by_source.begins, [](uint32_t begin) { return begin; }));
   const Codebook lexical(lexical_values_);
+  const Ranking of_targets(targets, rules_, &Stored::target), of_links(links, rules_, &Stored::links),
+      of_rows(rows_, rules_, &Stored::row);
   std::array<Packed::Builder, 5> columns;
   for (size_t i = 0; i < size(); ++i) {
     if (i + 16 < size()) __builtin_prefetch(&rules_[by_source.order[i + 16]]);
     const Stored& rule = rules_[by_source.order[i]];
-    columns[0].add(rule.target), columns[1].add(rule.links), columns[2].add(rule.row);
+    columns[0].add(of_targets.places[rule.target]), columns[1].add(of_links.places[rule.links]);
+    columns[2].add(of_rows.places[rule.row]);
     for (const int k : {0, 1}) columns[3 + k].add(lexical.codes[rule.lexical[k]]);
   }
   for (Packed::Builder& column : columns) out.put(std::move(column));
@@ -158,12 +185,9 @@ void TableBuilder::write(const std::string& path, int threads) const {
   KeyIndex row_bits;
   for (const uint32_t bits : rows_.items) row_bits.add(bits);
   const Codebook shared(row_bits);
-  const auto put = [&](const SequenceIndex& sequences, auto code) {
-    out.put(packed(sequences.begins, same)), out.put(packed(sequences.items, code));
-  };
-  put(rows_, [&](uint32_t bits) { return shared.codes[row_bits.find(bits)]; });
-  put(targets, [](uint32_t symbol) { return symbol + kSymbolShift; });
-  put(links, link::code);
+  of_rows.write(out, [&](uint32_t bits) { return shared.codes[row_bits.find(bits)]; });
+  of_targets.write(out, [](uint32_t symbol) { return symbol + kSymbolShift; });
+  of_links.write(out, link::code);
   out.put(lexical.values), out.put(shared.values);
   out.close();
 }
