@@ -78,7 +78,7 @@ const std::vector<bool>& Judge::bans(Fragment source, int arity, const std::vect
   if (!is_new) return banned;
 
   const RuleTable& table = guard_.table_;
-  const auto [begin, end] = table.rules(source);
+  const uint32_t begin = table.rules(source).begin, end = table.rules(source).end;
   std::vector<Faults> found;
   RuleTable::Numbers buffer;
   bool any = false;

@@ -15,9 +15,10 @@ _INTERVAL = 0.2
 def _resident(process: psutil.Process) -> int:
     """Pages that a worker shares with its parent count twice."""
     total = 0
-    for one in (process, *active_children()):  # psutil would read every process of the machine to find those.
+    # To find the children, psutil would read every process of the machine.
+    for pid in (process.pid, *(child.pid for child in active_children())):
         with suppress(psutil.NoSuchProcess):
-            total += psutil.Process(one.pid).memory_info().rss
+            total += psutil.Process(pid).memory_info().rss
     return total
 
 

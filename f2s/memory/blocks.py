@@ -22,6 +22,6 @@ def stretch(blocks: NDArray[np.uint8], ends: NDArray[np.int64], begin: int, end:
             zlib_ng.decompressobj().decompress(blocks[ends[at] : ends[at + 1]].data, _SIZE)
             for at in range(first, last)
         )
-    except zlib_ng.error:
+    except zlib_ng.error:  # type: ignore[misc]
         raise UserError("the model's memory is damaged: copy it again") from None
     return text[begin - first * _SIZE : end - first * _SIZE]

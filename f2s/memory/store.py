@@ -72,7 +72,7 @@ class Store:
             self.places[1:],
         )
         for name, array in zip(EXACT_FILES + NEAR_FILES, arrays, strict=True):
-            np.save(folder / name, array)
+            np.save(folder / name, np.asarray(array))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -106,7 +106,7 @@ def test_a_large_model_is_pruned_to_fit_or_refused(f2s, tmp_path):
         score_corpus(Translator.load(one).translate(sources), [targets], "bb", True).bleu
         for one in (command[1], path)
     )
-    assert packed > 0.9 * whole > 50
+    assert whole > packed > 70
 
     before = path.read_bytes()
     assert "raise --megabytes" in f2s(*command, 0.2, fails=True).stderr
