@@ -107,16 +107,25 @@ void offer(RuleGraph& graph, int begin, int end, const std::vector<Words>& outpu
   }
 }
 
-std::vector<float> floats(const Array<float>& array, size_t size) {
+const float* checked(const Array<float>& array, size_t size) {
   if (size_t(array.size()) != size) throw UserError("the context model's parts do not fit each other");
-  return {array.data(), array.data() + size};
+  return array.data();
+}
+
+std::vector<float> floats(const Array<float>& array, size_t size) {
+  return {checked(array, size), array.data() + size};
 }
 
 std::shared_ptr<Context::Words> context_words(const Array<float>& history, const Array<float>& output,
                                               const Array<float>& bias, uint16_t words) {
   const size_t width = std::max<size_t>(words, 2) * Context::kHidden;  // The first two are always there.
-  return std::make_shared<Context::Words>(
-      Context::Words{floats(history, width * Context::kHistory), floats(output, width), floats(bias, words)});
+  const std::shared_ptr<py::tuple> owner(new py::tuple(py::make_tuple(history, output, bias)),
+                                         [](py::tuple* arrays) {
+                                           py::gil_scoped_acquire held;
+                                           delete arrays;
+                                         });
+  return std::make_shared<Context::Words>(Context::Words{
+      checked(history, width * Context::kHistory), checked(output, width), checked(bias, words), owner});
 }
 
 void set_context(RuleGraph& graph, std::shared_ptr<Context::Words> words, const Array<float>& own,

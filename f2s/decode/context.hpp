@@ -13,7 +13,8 @@ struct Context {
   // For each target word: what it adds to the hidden layer from each place in the history, its output vector,
   // and its bias.
   struct Words {
-    std::vector<float> history, output, bias;
+    const float *history, *output, *bias;
+    std::shared_ptr<const void> owner;
   };
 
   std::shared_ptr<const Words> words;

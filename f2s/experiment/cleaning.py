@@ -5,7 +5,8 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import partial
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ from f2s.align.screening import Pair, Stretch, Text, screen
 from f2s.errors import UserError
 from f2s.experiment.corpus import DataSettings
 from f2s.languages import language
-from f2s.text.lines import open_output, split_tokens
-from f2s.text.scripts import is_other_script
+from f2s.text.lines import batched, open_output, split_tokens
+from f2s.text.scripts import Script, is_other_script
 from f2s.text.tables import as_text
 from f2s.workers import Workers
 
@@ -74,8 +75,10 @@ def clean(corpora: Sequence[Lines], dev: Lines | None, languages: tuple[str, str
     corpora = [corpus for corpus in corpora if corpus.kind != "dictionary"]
     scripts = [language(code).script for code in languages]
     for corpus in corpora:
-        corpus.leave_out(COPY, (_is_copy(*pair) for pair in corpus.read()))
-        corpus.leave_out(LANGUAGE, (any(map(is_other_script, pair, scripts)) for pair in corpus.read()))
+        shards = workers.map_python(partial(_faults, scripts), batched(corpus.read(), 2000))
+        faults = list(chain.from_iterable(shards))
+        for verdict in COPY, LANGUAGE:
+            corpus.leave_out(verdict, map(verdict.__eq__, faults))
         for side in (1,) if corpus.kind == "text" else (0, 1):
             corpus.leave_out(REPEATED, _floods(pair[side] for pair in corpus.read()))
 
@@ -96,6 +99,13 @@ def clean(corpora: Sequence[Lines], dev: Lines | None, languages: tuple[str, str
         corpus.leave_out(MISALIGNED, found.misaligned)
     if dev:
         _hold_out(corpora, dev)
+
+
+def _faults(scripts: Sequence[Script], pairs: list[Pair]) -> list[str]:
+    return [
+        COPY if _is_copy(*pair) else LANGUAGE if any(map(is_other_script, pair, scripts)) else KEPT
+        for pair in pairs
+    ]
 
 
 def _is_copy(source: str, target: str) -> bool:

@@ -21,7 +21,7 @@ class LocalNumerals(Numerals):
         groups = "|".join(f"(?:{mark}[0-9]{{3}}){{1,5}}" for mark in (re.escape(group), " "))
         whole = rf"[1-9][0-9]{{0,2}}(?:{groups})|0|[1-9][0-9]{{0,17}}"
         number = rf"(?:{whole})(?:{re.escape(point)}[0-9]{{1,9}})?(?![0-9])"
-        self.forms = [Form(re.compile(f"([-−]?{number})(?:[-–]({number}))?"), self._number), *Numerals.forms]
+        self.forms = [Form(f"([-−]?{number})(?:[-–]({number}))?", self._number), *Numerals.forms]
 
     def _number(self, match: re.Match[str], around: Around) -> Reading | None:
         """Digits alone are left to be copied."""

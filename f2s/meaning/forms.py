@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from f2s.meaning.word import Kind, Quantity, Spellings, digits
@@ -26,9 +28,16 @@ Action = Callable[[re.Match[str], Around], Reading | None]
 """None declines the match, and a shorter one is tried."""
 
 
-class Form(NamedTuple):
-    pattern: re.Pattern[str]
+@dataclass(frozen=True)
+class Form:
+    text: str
     read: Action
+    flags: int = 0
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiling them all would take much of the time to a first line."""
+        return re.compile(self.text, self.flags)
 
 
 def value_of(digits: str) -> Decimal:
@@ -61,7 +70,7 @@ LITERAL: tuple[str, Action] = r"\+?[0-9]+(?:[-.,:/][0-9]+)*", _literal
 class Numerals:
     """A language's way with quantities. By default it copies digits, and writes values in digits alone."""
 
-    forms: Sequence[Form] = tuple(Form(re.compile(pattern), read) for pattern, read in (PAIR, LITERAL))
+    forms: Sequence[Form] = Form(*PAIR), Form(*LITERAL)
     """The first that reads something at a token wins."""
     numeral = re.compile(f"^(?:(?P<loose>1|%)|(?P<firm>{DIGIT_TOKEN}))$", re.MULTILINE)
     """Matches a line that is one token of a quantity. Its numeral is in the group `firm` or `loose`."""

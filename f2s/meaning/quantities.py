@@ -89,9 +89,9 @@ class _Line:
         """The words that take the place of a quantity which starts at this token, and the next token."""
         text, start = self._text, self._starts[at]
         before = text[max(start - _CONTEXT, 0) : start]
-        for pattern, read in self._numerals.forms:
+        for form in self._numerals.forms:
             stop = start + _LONGEST
-            while match := pattern.match(text, start, stop):
+            while match := form.pattern.match(text, start, stop):
                 end = match.end()
                 last = bisect_left(self._ends, end)
                 rest = text[end : self._ends[last]]
@@ -99,7 +99,7 @@ class _Line:
                     end > self._starts[last]
                     and self._numerals.may_split(match[0], self._words[last].text, rest)
                 )
-                if fits and (reading := read(match, Around(before, text[end : end + _CONTEXT]))):
+                if fits and (reading := form.read(match, Around(before, text[end : end + _CONTEXT]))):
                     return self._as_words(reading, match[0], at, last) + [Word(rest)] * bool(rest), last + 1
                 if last == at:
                     break

@@ -28,7 +28,6 @@ COMPRESSED: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
 }
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _UTF_16 = re.compile("\0?(?:[^\0]\0){4}")
 """Without its byte order mark, English in UTF-16 is also valid UTF-8."""
 
@@ -68,7 +67,9 @@ def read_lines(path: Path | None, encoding: str = "utf-8", option: str = "--enco
                     raise UserError(
                         f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
                     )
-                if (not line.isascii() and _UNDECODED.search(line)) or (number == 1 and _UTF_16.match(line)):
+                if not line.isascii():
+                    line.encode()  # It fails on the bytes that were not decoded, faster than a search.
+                if number == 1 and _UTF_16.match(line):
                     raise UnicodeError
                 yield line
     except UnicodeError:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import regex
 
 from f2s.errors import UserError
-from f2s.text.lines import read_lines, write_lines
+from f2s.text.lines import batched, read_lines, write_lines
 from f2s.text.punctuation import CLOSERS, LEADING, MARKED_BREAKS, QUOTES, SENTENCE_ENDS
 from f2s.text.scripts import Script
 from f2s.text.verbatim import is_verbatim_in
@@ -27,9 +28,9 @@ class Truecaser:
     def train(cls, sentences: Iterable[Sequence[str]], eager: bool = False) -> Self:
         """If `eager`, a word that only ever starts a sentence is not taken for a name."""
         counts: Counter[str] = Counter()
-        for tokens in sentences:
-            counts.update(tokens)
-            counts.subtract(tokens[at] for at in _sentence_starts(tokens))
+        for batch in batched(sentences, 2000):
+            counts.update(chain.from_iterable(batch))
+            counts.subtract(tokens[at] for tokens in batch for at in _sentence_starts(tokens))
         words = {word[0].lower() + word[1:] for word in counts} if eager else +counts
         return cls(
             word
@@ -81,8 +82,10 @@ def _capitalised(word: str, capitals: Mapping[str, str] = {}) -> str:
 
 def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
     """The position of each sentence's first word. In `"Why?" he said`, the sentence goes on."""
-    end = "."
+    end, is_one = ".", SENTENCE_ENDS.isdisjoint(tokens[:-1])
     for at, token in enumerate(tokens):
+        if is_one and not end:
+            return
         if token in SENTENCE_ENDS:
             end = token
         elif token in MARKED_BREAKS:

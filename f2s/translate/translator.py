@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, starmap, tee
@@ -85,14 +84,15 @@ class Translator:
             *((*term, False) for term in (glossary or {}).items()),
         ]
         manifest = model.manifest
+        self._source, self._target = _text_steps(model, self.glossary)
         self.memory, updated, trained = Store.of(memory), model.store(UPDATED_PAIRS), model.store(MEMORY)
-        exact = list(filter(None, (self.memory, updated, trained)))
-        near = list(filter(None, (self.memory, updated, trained if model.weights.get("memory") else None)))
-        keeper = model.source_files().keeper() if manifest else Keeper()
-        with ThreadPoolExecutor(1) as beside:  # Most of the engine loads without the GIL.
-            engine = beside.submit(Engine, model, keeper.watched, bool(near))
-            self._source, self._target = _text_steps(model, self.glossary)
-        self._engine, self._memories = engine.result(), Memories(exact, near, self._source.target_tokens)
+        near = self.memory, updated, trained if model.weights.get("memory") else None
+        self._memories = Memories(
+            list(filter(None, (self.memory, updated, trained))),
+            list(filter(None, near)),
+            self._source.target_tokens,
+        )
+        self._engine = Engine(model, self._source.keeper.watched, bool(self._memories.near))
         self.reranker, self._systems, self._features = None, ["decoder"], list(self._engine.decoder.features)
         self._reranks = bool(rerank and manifest and manifest.rerank)
         if self._reranks and read_tuned(model.path / RERANK_WEIGHTS).scorers:

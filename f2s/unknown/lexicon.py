@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, NonNegativeInt, PositiveFloat, ValidationError
+from pydantic import BaseModel, NonNegativeInt, PositiveFloat
+from pydantic_core import from_json
 
 from f2s.errors import UserError
 from f2s.folders import Kind
@@ -34,10 +35,12 @@ class Lexicon(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.model_validate_json(path.read_bytes())
+            return cls.model_validate(
+                from_json(path.read_bytes(), cache_strings=False)
+            )  # Faster in two steps.
         except OSError as error:
             raise UserError(f"cannot read {path}: {error.strerror}") from None
-        except ValidationError:
+        except ValueError:
             raise UserError(f"{path}: truncated or damaged: copy the model again") from None
 
 

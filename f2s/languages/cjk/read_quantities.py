@@ -63,7 +63,7 @@ class CjkNumerals(Numerals):
             (self._any_number.pattern, self._number),
             forms.LITERAL,
         ]
-        self.forms = [Form(re.compile(pattern), read) for pattern, read in own]
+        self.forms = [Form(pattern, read) for pattern, read in own]
 
         eras = {name[:size] for name in self._dates.eras for size in (1, 2)}
         self._may_start = lru_cache(1 << 16)(lambda token: token[:2] in eras or _FIRST.match(unmarked(token)))

@@ -254,7 +254,7 @@ class EnglishNumerals(Numerals):
     scale_words = tuple(SCALES)
 
     def __init__(self) -> None:
-        self.forms = [Form(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _FORMS]
+        self.forms = [Form(pattern, read, re.IGNORECASE) for pattern, read in _FORMS]
         words = [*CARDINALS, *ORDINALS, *_FACTORS, *_PLURALS, *_DECADES]
         firsts = "|".join([*words, *MONTHS, *(name[:3] for name in MONTHS), *_DENOMINATORS])
         first = rf"(?i)[-+−–'’]?[0-9]|[$£€¥]|[-−–]@$|(?:{firsts}|Sept|several|few|couple|minus|negative)\b"

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+from pydantic_core import from_json
 
 from f2s.errors import UserError
 from f2s.files import atomic_path
@@ -81,8 +82,8 @@ class Transliterator(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError):
+            return cls.model_validate(from_json(path.read_bytes(), cache_strings=False))
+        except (OSError, ValueError):
             raise UserError(f"{path} is missing, truncated or damaged: copy the model again") from None
 
     def transliterate(self, word: str) -> str | None:
