@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import kenlm
 import numpy as np
 
+from f2s.workers import MEMORY
 from f2s.lm.estimate import estimate
 from f2s.lm.interpolate import train_interpolated
 from f2s.lm.settings import LMSettings
@@ -45,11 +46,11 @@ def main() -> None:
         model = kenlm.Model(str(Path(folder, "lm.bin")))
         scores = [score for line in dev for score, _, unknown in model.full_scores(line) if not unknown]
     show("interpolated", np.array(scores))
-    parts = estimate([kftt, softdocs], LMSettings()).probabilities(dev).reshape(-1, 2)
+    parts = estimate([kftt, softdocs], LMSettings(), Path("lm"), MEMORY).probabilities(dev).reshape(-1, 2)
     show("the exact mixture", np.log10(parts @ weights))
     show("KFTT", np.log10(parts[:, 0]))
     show("softdocs", np.log10(parts[:, 1]))
-    show("concatenated", np.log10(estimate([kftt + softdocs], LMSettings()).probabilities(dev)))
+    show("concatenated", np.log10(estimate([kftt + softdocs], LMSettings(), Path("lm"), MEMORY).probabilities(dev)))
 
 
 if __name__ == "__main__":
