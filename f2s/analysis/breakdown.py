@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -70,9 +70,13 @@ class Matches:
     def __init__(self, systems: Systems) -> None:
         self._systems, self._right = systems, [Counter[Ngram]() for _ in systems.outputs.tokens]
         for wanted, *found in zip(systems.outputs.reference_tokens, *systems.outputs.tokens, strict=True):
-            limits = _ngrams(wanted)
+            limits = Counter(_ngrams(wanted))
+            repeated = [ngram for ngram, count in limits.items() if count > 1]
             for right, tokens in zip(self._right, found, strict=True):
-                right.update(limits & _ngrams(tokens))
+                shared = Counter(filter(limits.__contains__, _ngrams(tokens)))
+                right.update(shared.keys())  # Counting keys is far faster than adding counters.
+                for ngram in filter(shared.__contains__, repeated):
+                    right[ngram] += min(shared[ngram], limits[ngram]) - 1
 
     def by_frequency(self, counts: Mapping[str, int]) -> list[Group]:
         """The F-measure of words, by how often some text has them."""
@@ -97,7 +101,9 @@ class Matches:
         runs = self._systems.runs
         sides = [[self._right[at] for at in runs[name]] for name in (next(iter(runs)), system)]
         ngrams = list(dict.fromkeys(chain(*sides[0], *sides[1])))
-        first, second = (np.mean([[own[one] for one in ngrams] for own in side], axis=0) for side in sides)
+        first, second = (
+            np.mean([list(map(own.get, ngrams, repeat(0))) for own in side], axis=0) for side in sides
+        )
         gains = (second - first) / np.sqrt(first + second + 4) * (abs(second - first) > 1)
 
         def best(gains: Floats) -> list[Favoured]:
@@ -113,6 +119,6 @@ class Matches:
         return best(-gains), best(gains)
 
 
-def _ngrams(tokens: Sequence[str]) -> Counter[Ngram]:
+def _ngrams(tokens: Sequence[str]) -> Iterator[Ngram]:
     shifted = [tokens[at:] for at in range(_ORDER)]
-    return Counter(chain.from_iterable(zip(*shifted[:order], strict=False) for order in range(1, _ORDER + 1)))
+    return chain.from_iterable(zip(*shifted[:order], strict=False) for order in range(1, _ORDER + 1))

@@ -14,11 +14,11 @@ from f2s.text.scripts import Script, possible_scripts
 if TYPE_CHECKING:
     from f2s.languages.base import Language
 
-LANGUAGES = {code: f"f2s.languages.{code}" for code in ("ca", "en", "es", "fr", "it", "ja", "tr", "zh")}
+LANGUAGES = {code: f"f2s.languages.{code}" for code in ("ca", "en", "es", "fr", "id", "it", "ja", "tr", "zh")}
 """Each code's module, which has a `LANGUAGE`. Any other code gets the defaults."""
 
 _ALIASES = {"jp": "ja", "jpn": "ja", "eng": "en", **dict.fromkeys(["cn", "zho", "cmn", "yue", "lzh"], "zh")}
-_ALIASES |= {"cat": "ca", "spa": "es", "fra": "fr", "ita": "it", "tur": "tr"}
+_ALIASES |= {"cat": "ca", "spa": "es", "fra": "fr", "ind": "id", "ita": "it", "tur": "tr"}
 _SCRIPTS = {
     Script.LATIN: "English, or another language in Latin letters",
     Script.KANA: "Japanese",

@@ -139,8 +139,10 @@ void write_fragment(const RuleTable& table, Fragment fragment, int depth, Source
     out.text += 'x' + std::to_string(out.variables++) + ':' + table.name(fragment);
   } else {
     std::vector<Fragment> children;
-    for (; fragment.kind() == Fragment::kBranch; fragment = table.branch(fragment).parent)
-      children.push_back(table.branch(fragment).child);
+    while (fragment.kind() == Fragment::kBranch) {
+      const Branch parts = table.branch(fragment);
+      children.push_back(parts.child), fragment = parts.parent;
+    }
     out.text += table.name(fragment) + " (";
     for (; !children.empty(); children.pop_back()) {
       out.text += ' ';

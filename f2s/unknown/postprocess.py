@@ -1,6 +1,7 @@
 """The steps that follow decoding, on any system's output, tokenised or not."""
 
 import re
+from functools import lru_cache
 
 from f2s.languages.cjk.characters import convert
 from f2s.languages.cjk.pieces import cut_pieces
@@ -17,7 +18,7 @@ from f2s.unknown.words import UnknownWords
 def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
     """The new line, and the words that were removed. What was copied from the source shows by its script."""
     if unknown.settings.numbers:
-        line = _with_quantities(line, unknown.src, unknown.trg)
+        line = re.sub(r"[^ \t]+", lambda match: _as_quantity(match[0], unknown.src, unknown.trg), line)
     if not unknown.source.spaced and not unknown.target.spaced:
         return convert(line, unknown.trg) if unknown.settings.conversion else line, []
     old = split_tokens(line)
@@ -30,21 +31,16 @@ def postprocess_line(line: str, unknown: UnknownWords) -> tuple[str, list[str]]:
     return NOTHING_LEFT if removed and not any(map(str.isalnum, text)) else text, removed
 
 
-def _with_quantities(line: str, src: str, trg: str) -> str:
-    """Write the dates and the like that `f2s preprocess` made one token, and the decoder copied."""
-
-    def written(match: re.Match[str]) -> str:
-        [word, *others] = join_quantities([Word(match[0])], src)
-        is_foreign = (
-            word.quantity and not others and not word.quantity.soft and re.search(r"[^\W\d]", word.text)
-        )
-        return spellings(word.quantity, trg).offered[0] if word.quantity and is_foreign else match[0]
-
-    return re.sub(r"[^ \t]+", written, line)
+@lru_cache(1 << 16)
+def _as_quantity(token: str, src: str, trg: str) -> str:
+    """Write a date or the like that `f2s preprocess` made one token, and the decoder copied."""
+    [word, *others] = join_quantities([Word(token)], src)
+    is_foreign = word.quantity and not others and not word.quantity.soft and re.search(r"[^\W\d]", word.text)
+    return spellings(word.quantity, trg).offered[0] if word.quantity and is_foreign else token
 
 
 def _postprocess_chunk(chunk: str, unknown: UnknownWords) -> tuple[str, list[str]]:
-    if "://" in chunk or (unknown.target.spaced and not any(map(is_native, chunk))):
+    if "://" in chunk or (unknown.target.spaced and (chunk.isascii() or not any(map(is_native, chunk)))):
         return chunk, []
     if unknown.source.spaced:
         tokens = unknown.source.tokenize(chunk)

@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 import kenlm
 import numpy as np
 
-from f2s.workers import MEMORY
 from f2s.lm.estimate import estimate
 from f2s.lm.interpolate import train_interpolated
 from f2s.lm.settings import LMSettings
 from f2s.text.lines import read_lines
 from f2s.text.tokenizer import Tokenizer
+from f2s.workers import MEMORY
 
 
 def tokenized(path: Path) -> list[str]:
@@ -50,7 +50,10 @@ def main() -> None:
     show("the exact mixture", np.log10(parts @ weights))
     show("KFTT", np.log10(parts[:, 0]))
     show("softdocs", np.log10(parts[:, 1]))
-    show("concatenated", np.log10(estimate([kftt + softdocs], LMSettings(), Path("lm"), MEMORY).probabilities(dev)))
+    show(
+        "concatenated",
+        np.log10(estimate([kftt + softdocs], LMSettings(), Path("lm"), MEMORY).probabilities(dev)),
+    )
 
 
 if __name__ == "__main__":

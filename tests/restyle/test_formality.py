@@ -2,12 +2,15 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from f2s._native.ngrams import Scorer
 from f2s.errors import UserError
+from f2s.lm.estimate import train_lm
 from f2s.neural.device import fast_dtype
 from f2s.neural.sentences import Sentences
 from f2s.neural.training import Trainer
 from f2s.restyle.formality.classifier import Classifier
-from f2s.restyle.formality.text import join, split
+from f2s.restyle.formality.content import Content
+from f2s.restyle.formality.text import Typed, split
 from f2s.restyle.formality.train import train_formality
 from f2s.restyle.loading import load
 from f2s.restyle.settings import FormalitySettings
@@ -23,8 +26,45 @@ def test_one_model_goes_both_ways_and_copies_new_words(models):
 
 def test_japanese_is_split_without_loss():
     line = "ここにVisaカードを、ｶﾀｶﾅ ＡＢＣ１２３　https://example.org/a?b=1で👨‍👩‍👧見た！"
-    assert join(split(line, "ja"), "ja") == line
+    assert "".join(split(line, "ja")) == Typed(line, "ja", ()).edited([]) == line
     assert {"カード", "Visa", "https://example.org/a?b=1", "👨‍👩‍👧", "た"} <= set(split(line, "ja"))
+
+
+def test_raw_text_keeps_its_spacing_and_capitals(models):
+    typed = "Pls  see (Zoë), and u go!"
+    assert list(load(models("formality")).rewrite([typed])) == ["Please  see (Zoë), and you go!"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "given", "written", "expected"),
+    [
+        (
+            "ja",
+            "じゃあまた掛け直さなくても、ネットですればいいね。",
+            "ですればいいですね。",
+            "じゃあまた掛け直さなくても、ネットですればいいですね。",
+        ),
+        ("ja", "私は行かない。", "私は行きます。", "私は行かない。"),
+        ("ja", "私は行かない。", "私は行きません。", "私は行きません。"),
+        ("ja", "3人が来た。", "5人が来ました。", "3人が来ました。"),
+        ("en", "u saw 12 boats", "you saw 13 boats", "you saw 12 boats"),
+        ("en", "u did not go", "you did go", "you did not go"),
+        ("en", "u met Marie", "you met Maria", "you met Marie"),
+        ("en", "u sold boats", "you sold", "you sold boats"),
+        ("en", "u sold boats", "you sold stolen boats", "you sold boats"),
+        ("id", "aku ga bisa", "aku tidak bisa", "aku tidak bisa"),
+        ("id", "aku gak bisa", "aku gitu bisa", "aku gak bisa"),
+    ],
+)
+def test_an_edit_that_changes_the_content_is_taken_back(tmp_path, lang, given, written, expected):
+    styles = []
+    for name, word in ("informal", "u"), ("formal", "you"):
+        train_lm([f"w{at} {word}" for at in range(20)], tmp_path / name)
+        styles.append(Scorer(bytes(tmp_path / name)))
+    typed = Typed(given, lang, ())
+    assert (
+        typed.edited(Content(lang, *styles).edits(typed.words, split(written, lang), typed.names)) == expected
+    )
 
 
 def test_a_long_line_is_rewritten_in_pieces(models, monkeypatch):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,8 @@ from f2s.languages import language
 from f2s.neural.rewriter import Direction, Rewriter
 from f2s.neural.sentences import Sentences
 from f2s.restyle.folder import RewritingModel
-from f2s.restyle.formality.text import MAX_WORDS, STYLES, Numbering, join, split
+from f2s.restyle.formality.content import Content, Edit
+from f2s.restyle.formality.text import MAX_WORDS, STYLES, Numbering, Typed, split
 from f2s.restyle.search import search
 from f2s.restyle.settings import FormalitySettings, Style
 from f2s.restyle.system import BATCH, Figures, System, percent
@@ -40,6 +41,7 @@ class Formality(System):
     def __init__(self, folder: RewritingModel, device: torch.device, threads: int, to: Style) -> None:
         self.folder, self.device, self.threads, self.to = folder, device, threads, STYLES.index(to)
         self.lang, self.vocabulary = folder.manifest.lang, folder.manifest.vocabulary
+        self._known = set(self.vocabulary.words)
         self.network = Rewriter(self.vocabulary.counts, FormalitySettings.from_user(folder.manifest.settings))
         folder.load_weights(self.network, device)
 
@@ -47,18 +49,27 @@ class Formality(System):
         return bool((CJK_LETTER if not language(self.lang).spaced else _OTHER_LETTER).search(line))
 
     def _rewrite(self, lines: Sequence[str]) -> list[str]:
-        tokens = [split(line, self.lang) for line in lines]
+        typed = [Typed(line, self.lang, self._known) for line in lines]
         pieces = [
-            [words] if len(words) <= MAX_WORDS else list(split_pieces(words, MAX_WORDS)) for words in tokens
+            [one.words] if len(one.words) <= MAX_WORDS else list(split_pieces(one.words, MAX_WORDS))
+            for one in typed
         ]
         results = (
             words
             for batch in batched((piece for own in pieces for piece in own), BATCH)
             for words in self._rewrite_pieces(batch)
         )
-        return [
-            join([word for piece in islice(results, len(own)) for word in piece], self.lang) for own in pieces
-        ]
+        content, texts = Content(self.lang, self._judges[1 - self.to], self._judges[self.to]), []
+        for one, own in zip(typed, pieces, strict=True):
+            edits = [
+                Edit(start + begin, start + end, words)
+                for start, piece in zip(accumulate(map(len, own), initial=0), own, strict=False)
+                for begin, end, words in content.edits(
+                    piece, next(results), one.names[start : start + len(piece)]
+                )
+            ]
+            texts.append(one.edited(edits))
+        return texts
 
     def _rewrite_pieces(self, pieces: Sequence[Sequence[str]]) -> list[list[str]]:
         numbering = Numbering(self.vocabulary)
@@ -99,6 +110,6 @@ class Formality(System):
 
     def _in_style(self, lines: list[str]) -> float | None:
         """By which style's bigram model likes a line better. Those play no part in training."""
-        tokens = [" ".join(split(line, self.lang)) for line in lines]
+        tokens = [" ".join(split(line, self.lang, self._known)) for line in lines]
         scores = [judge.score(tokens) for judge in self._judges]
         return percent((np.argmax(scores, axis=0) == self.to).tolist())

@@ -1,25 +1,33 @@
 """Words of text in either style."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import regex
 
 from f2s.languages import language
 from f2s.neural.sentences import RESERVED, UNKNOWN, Vocabulary
+from f2s.restyle.formality.content import Edit
 from f2s.restyle.settings import Style
+from f2s.text.punctuation import SENTENCE_ENDS
 from f2s.text.scripts import CJK
 from f2s.text.tokenizer import Tokenizer
 
 STYLES: tuple[Style, ...] = ("informal", "formal")
 MAX_WORDS = 120
 """A longer sentence is left out of training, and rewritten in pieces."""
+_TOKEN = regex.compile(r"[(\[\"“«¿¡]|[.,!?;:)\]\"”»…]+$|.+?(?=[.,!?;:)\]\"”»…]*$)")
+_CLOSING, _DETACHED = regex.compile(r"[.,!?;:)\]\"”»…]"), regex.compile(r" [.,!?](?: |$)")
 _RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
 
 
-def split(line: str, lang: str) -> list[str]:
-    """In Japanese and Chinese nothing is lost or changed, so what is copied comes out as typed."""
+def split(line: str, lang: str, known: Container[str] = ()) -> list[str]:
+    """Stretches of the line as typed. A word loses its punctuation, unless it is `known` with that."""
     if language(lang).spaced:
-        return line.split()
+        return [
+            token
+            for chunk in line.split()
+            for token in ([chunk] if chunk in known else _TOKEN.findall(chunk))
+        ]
     tokens = []
     for match in _RUN.finditer(line):
         words = Tokenizer(lang).tokenize(match[0]) if match[1] else []
@@ -27,8 +35,46 @@ def split(line: str, lang: str) -> list[str]:
     return tokens
 
 
-def join(words: Sequence[str], lang: str) -> str:
-    return (" " if language(lang).spaced else "").join(words)
+class Typed:
+    """A line as the model reads it, and the way back. What is not edited comes out as it was typed."""
+
+    def __init__(self, line: str, lang: str, known: Container[str]) -> None:
+        self._line, self._space = line, " " * language(lang).spaced
+        self._tokens, self._spans, end = split(line, lang, known), [], 0
+        for token in self._tokens:
+            self._spans.append((begin := line.index(token, end), end := begin + len(token)))
+        starts = [True, *(token in SENTENCE_ENDS for token in self._tokens)]
+        self.names = [
+            token.istitle() and len(token) > 1 and not is_first
+            for token, is_first in zip(self._tokens, starts, strict=False)
+        ]
+        self.words = [
+            token.lower() if token not in known and token.lower() in known else token
+            for token in self._tokens
+        ]
+
+    def edited(self, edits: Sequence[Edit]) -> str:
+        is_detached = bool(_DETACHED.search(self._line))  # As in text that is tokenised already.
+        parts, done = list[str](), 0
+        for begin, end, words in [*edits, Edit(len(self._tokens), len(self._tokens), ())]:
+            for at in range(done, begin):
+                gap = self._line[self._spans[at - 1][1] if at else 0 : self._spans[at][0]]
+                parts += [
+                    gap or self._space * (at == done and not _CLOSING.match(self._tokens[at])),
+                    self._tokens[at],
+                ]
+            for at, word in enumerate(words):
+                is_capital = not at and begin < end and self._tokens[begin].istitle()
+                is_close = (_CLOSING.match(word) and not is_detached) or (
+                    not at and self._follows_opening(begin)
+                )
+                parts += ["" if is_close else self._space, word[0].upper() + word[1:] if is_capital else word]
+            done = end
+        return "".join(parts).strip()
+
+    def _follows_opening(self, at: int) -> bool:
+        is_joined = 0 < at < len(self._spans) and self._spans[at - 1][1] == self._spans[at][0]
+        return is_joined and not _CLOSING.match(self._tokens[at])
 
 
 class Numbering:
