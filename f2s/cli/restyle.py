@@ -113,7 +113,7 @@ def couplet(
 @train.command()
 def formality(
     lang: Annotated[
-        str, typer.Option(help="The language's code. ja and zh are segmented, and others split at spaces.")
+        str, typer.Option(help="The language's code. ja and zh are segmented, and others split into words.")
     ],
     out: Out,
     pairs: Annotated[list[Path] | None, _files("Informal text, a tab, and its formal rewrite.")] = None,

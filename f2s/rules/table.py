@@ -10,7 +10,7 @@ from f2s._native.rules import RuleTable, TableBuilder
 from f2s.errors import UserError, located
 from f2s.files import atomic_path, writing_to
 from f2s.progress import progress
-from f2s.text.lines import batched, read_lines, write_lines
+from f2s.text.lines import read_lines, write_lines
 
 __all__ = ["RuleTable", "convert_rules", "load_rules", "rule_lines", "save_rules"]
 
@@ -34,7 +34,7 @@ def convert_rules(path: Path, output: Path) -> int:
         with atomic_path(output) as partial:
             shutil.copyfile(path, partial)
     else:
-        _write_text(table, output)
+        write_lines(output, rule_lines(table))
     return len(table)
 
 
@@ -55,11 +55,7 @@ def save_rules(rules: TableBuilder, path: Path, threads: int = 1) -> None:
         with atomic_path(path) as partial:
             rules.write(os.fsencode(partial), threads)
     else:
-        _write_text(_mapped(rules), path)
-
-
-def _write_text(table: RuleTable, path: Path) -> None:
-    write_lines(path, map("\n".join, batched(rule_lines(table), 1000)))
+        write_lines(path, rule_lines(_mapped(rules)))
 
 
 def rule_lines(table: RuleTable) -> Iterator[str]:

@@ -40,7 +40,9 @@ def main() -> None:
     )
     with TemporaryDirectory() as folder:
         start = time.process_time()
-        weights = train_interpolated([kftt, softdocs], tune, Path(folder, "lm.bin"))
+        weights = train_interpolated(
+            [kftt, softdocs], tune, Path(folder, "lm.bin"), LMSettings(quantize_above=10**10)
+        )
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(f"weights {np.round(weights, 4)}, in {time.process_time() - start:.0f} s and {peak:.0f} MB")
         model = kenlm.Model(str(Path(folder, "lm.bin")))

@@ -46,6 +46,13 @@ def test_the_stored_model_of_format_2_opens_whole():
     assert [one.kind for one in translator.model.manifest.holds] == ["pairs", "dictionary"]
 
 
+def test_the_stored_pack_of_format_3_opens_whole():
+    translator = Translator.load(STORED.with_name("format-3.f2s"))
+    new, known = translator.stream(["Veo un barco rojo.", "Veo un perro grande."])
+    assert (new.text, known.text) == ("I see one red boat.", "I see one big dog.")
+    assert len(list(translator.model.store("memory"))) == 52
+
+
 @pytest.mark.parametrize("name", [name for name in FILES if name != "manifest.json"])
 def test_a_changed_file_is_named_with_what_happened_to_it(model, name):
     whole = (path := model / name).read_bytes()

@@ -74,7 +74,7 @@ def test_spans_reorder_glue_and_guess(tmp_path):
         graphs = decoder.match([Forest.flat(list(text))], [marks])
         return "".join(decoder.decode(graphs, weights | more)[0].nbest.hypothesis(0))
 
-    assert best("cdoz", {}, lm=0.01) == "zOCD"
+    assert best("cdoz", {}, lm=0.01) == "zOCD"  # With no language model, several would tie.
     assert best("zc" * 40, {}) == "zC" * 40
     guess = {0: Mark([["c"]], guesses=[[1, 0, 0]])}
     assert (best("c", guess, copy=5), best("c", guess, copy=-5)) == ("c", "C")
