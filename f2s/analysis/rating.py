@@ -160,7 +160,8 @@ def read_sheet(path: Path, key: Key, encoding: str = "utf-8") -> Ratings:
     for number, row in rows[1:]:
         cells = dict(zip(names, map(str.strip, row), strict=False))
         with located(path, number):
-            if (id := cells.get("id", "")) not in key.systems or id in seen:
+            id = cells.get("id", "")
+            if id not in key.systems or id in seen:
                 raise UserError(
                     f"the id {id[:20]!r} " + ("occurs twice" if id in seen else "is not in the key")
                 )

@@ -126,7 +126,7 @@ class Pipeline:
             )
 
 
-@stage("syntax", "translate")
+@stage("decode", "syntax", "translate")
 def _write_model(parts: Parts, grammar: Sequence[Path], output: Path, manifest: model.Manifest) -> None:
     model.write_model(
         output, manifest, dict(parts._replace(grammar=grammar[0].parent if grammar else None).files())

@@ -144,14 +144,14 @@ class Runner:
         key = self._key(stage)
         if borrowed := next(filter(None, (_borrow(stage, key, lender) for lender in self._lenders)), None):
             return borrowed
+        gc.collect()
+        release_memory()
         logger.info("%s: running%s", stage.name, f", since {reason}" if reason else "")
         with stage.folder.writing(stage.record_path, *stage.outputs) as new:
 
             def place(path: Path) -> Path:
                 return new / path.relative_to(stage.folder.path)
 
-            gc.collect()
-            release_memory()
             with measuring() as cost:
                 result = to_jsonable_python(stage.run(place))
             record = {"key": key, **cost, "result": result}

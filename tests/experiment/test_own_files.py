@@ -2,6 +2,7 @@ import re
 import shutil
 import tomllib
 
+import kenlm
 import pytest
 
 from f2s import Translator, UserError
@@ -47,7 +48,9 @@ def test_given_rules_and_lm_need_no_corpus_and_give_the_same_system(run, experim
     train_lm(read_lines(tmp_path / "train.en"), tmp_path / "lm.arpa.gz")
     results = run('dev = "dev"\ntest = "dev"\n[given]\nrules = "rules.gz"\nlm = "lm.arpa.gz"')
     assert list(results["seconds"]) == ["tokenize", "lm", "extract", "forests", "tune", "model", "test"]
-    assert (tmp_path / "out/model/lm.bin").read_bytes() == (experiment / "model/lm.bin").read_bytes()
+    given, trained = (kenlm.Model(str(folder / "model/lm.bin")) for folder in (tmp_path / "out", experiment))
+    lines = list(read_lines(experiment / "work/dev.en"))
+    assert list(map(given.score, lines)) == list(map(trained.score, lines))
     assert results["test"]["bleu"] == pytest.approx(100)
 
 
@@ -124,7 +127,7 @@ def test_the_template_with_its_defaults_switched_on_changes_nothing():
     text = "\n".join(template("zh", "ja"))
     head, _, tail = re.split(r"(?s)(#\[\[corpora\]\].*?\n(?=\[given\]))", text)
     plain, full = (tomllib.loads(one) for one in (text, re.sub(r"(?m)^#(\w+ = .)", r"\1", head + tail)))
-    assert (full["lm"], plain["lm"]) == ({"order": 6, "classes": 200}, {})
+    assert (full["lm"], plain["lm"]) == ({"order": 6, "quantize_above": 2_000_000, "classes": 200}, {})
     assert Config.from_user(full).model_dump() == Config.from_user(plain).model_dump()
 
 

@@ -44,6 +44,8 @@ def test_an_edited_model_does_not_carry_the_experiments_scores(f2s, experiment, 
 def test_its_files_last_as_long_as_the_translator(pack, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     translator = Translator.load(pack[0])
+    Translator.load(pack[0])  # It clears away what killed runs left, and not this.
+    assert translator.model.lm.is_file()
     assert translator.translate(["母は川を見た。"]) == ["My mother saw the river."]
     assert list(tmp_path.iterdir())
     del translator
