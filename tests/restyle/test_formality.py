@@ -1,5 +1,7 @@
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import load_file
 
 from f2s._native.ngrams import Scorer
@@ -30,13 +32,18 @@ def test_japanese_is_split_without_loss():
     assert {"カード", "Visa", "https://example.org/a?b=1", "👨‍👩‍👧", "た"} <= set(split(line, "ja"))
 
 
+@given(st.text(' \t.,"(aB。', max_size=12), st.sampled_from(["en", "ja"]))
+def test_a_line_with_no_edits_comes_back_as_typed(line, lang):
+    assert Typed(line.strip(), lang, ()).edited([]) == line.strip()
+
+
 def test_raw_text_keeps_its_spacing_and_capitals(models):
     typed = "Pls  see (Zoë), and u go!"
     assert list(load(models("formality")).rewrite([typed])) == ["Please  see (Zoë), and you go!"]
 
 
 @pytest.mark.parametrize(
-    ("lang", "given", "written", "expected"),
+    ("lang", "line", "written", "expected"),
     [
         (
             "ja",
@@ -56,12 +63,12 @@ def test_raw_text_keeps_its_spacing_and_capitals(models):
         ("id", "aku gak bisa", "aku gitu bisa", "aku gak bisa"),
     ],
 )
-def test_an_edit_that_changes_the_content_is_taken_back(tmp_path, lang, given, written, expected):
+def test_an_edit_that_changes_the_content_is_taken_back(tmp_path, lang, line, written, expected):
     styles = []
     for name, word in ("informal", "u"), ("formal", "you"):
         train_lm([f"w{at} {word}" for at in range(20)], tmp_path / name)
         styles.append(Scorer(bytes(tmp_path / name)))
-    typed = Typed(given, lang, ())
+    typed = Typed(line, lang, ())
     assert (
         typed.edited(Content(lang, *styles).edits(typed.words, split(written, lang), typed.names)) == expected
     )

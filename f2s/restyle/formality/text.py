@@ -15,24 +15,26 @@ from f2s.text.tokenizer import Tokenizer
 STYLES: tuple[Style, ...] = ("informal", "formal")
 MAX_WORDS = 120
 """A longer sentence is left out of training, and rewritten in pieces."""
-_TOKEN = regex.compile(r"[(\[\"“«¿¡]|[.,!?;:)\]\"”»…]+$|.+?(?=[.,!?;:)\]\"”»…]*$)")
-_CLOSING, _DETACHED = regex.compile(r"[.,!?;:)\]\"”»…]"), regex.compile(r" [.,!?](?: |$)")
+_OPENERS, _CLOSERS = '(["“«¿¡', '.,!?;:)]"”»…'
+_DETACHED = regex.compile(r" [.,!?](?: |$)")
 _RUN = regex.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:[!-~]+[0-9A-Za-z/])?|\X")
 
 
 def split(line: str, lang: str, known: Container[str] = ()) -> list[str]:
     """Stretches of the line as typed. A word loses its punctuation, unless it is `known` with that."""
     if language(lang).spaced:
-        return [
-            token
-            for chunk in line.split()
-            for token in ([chunk] if chunk in known else _TOKEN.findall(chunk))
-        ]
+        return [token for chunk in line.split() for token in ([chunk] if chunk in known else _parts(chunk))]
     tokens = []
     for match in _RUN.finditer(line):
         words = Tokenizer(lang).tokenize(match[0]) if match[1] else []
         tokens += words if "".join(words) == match[0] else [match[0]]
     return tokens
+
+
+def _parts(chunk: str) -> list[str]:
+    rest = chunk.lstrip(_OPENERS)
+    word = rest.rstrip(_CLOSERS)
+    return [*chunk[: len(chunk) - len(rest)], *filter(None, (word, rest[len(word) :]))]
 
 
 class Typed:
@@ -60,12 +62,12 @@ class Typed:
             for at in range(done, begin):
                 gap = self._line[self._spans[at - 1][1] if at else 0 : self._spans[at][0]]
                 parts += [
-                    gap or self._space * (at == done and not _CLOSING.match(self._tokens[at])),
+                    gap or self._space * (at == done and self._tokens[at][0] not in _CLOSERS),
                     self._tokens[at],
                 ]
             for at, word in enumerate(words):
                 is_capital = not at and begin < end and self._tokens[begin].istitle()
-                is_close = (_CLOSING.match(word) and not is_detached) or (
+                is_close = (word[0] in _CLOSERS and not is_detached) or (
                     not at and self._follows_opening(begin)
                 )
                 parts += ["" if is_close else self._space, word[0].upper() + word[1:] if is_capital else word]
@@ -74,7 +76,7 @@ class Typed:
 
     def _follows_opening(self, at: int) -> bool:
         is_joined = 0 < at < len(self._spans) and self._spans[at - 1][1] == self._spans[at][0]
-        return is_joined and not _CLOSING.match(self._tokens[at])
+        return is_joined and self._tokens[at][0] not in _CLOSERS
 
 
 class Numbering:
