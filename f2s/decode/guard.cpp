@@ -78,7 +78,8 @@ const std::vector<bool>& Judge::bans(Fragment source, int arity, const std::vect
   if (!is_new) return banned;
 
   const RuleTable& table = guard_.table_;
-  const uint32_t begin = table.rules(source).begin, end = table.rules(source).end;
+  const RuleTable::Range rules = table.rules(source);
+  const uint32_t begin = rules.begin, end = rules.end;
   std::vector<Faults> found;
   RuleTable::Numbers buffer;
   bool any = false;

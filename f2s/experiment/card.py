@@ -45,13 +45,15 @@ def scorer(
 def from_experiment(model: Path) -> dict[str, Any]:
     """Its settings and test scores, unless the model has changed since, or has left its experiment."""
     experiment = Folder(model.resolve().parent, EXPERIMENT)
-    home, own = experiment.path, contents_of(experiment.listing(model.resolve()))
+    home, files = experiment.path, experiment.listing(model.resolve())
+    if not files or experiment.unproven(files):
+        return {}
+    own = contents_of(files)
     try:
         results = json.loads((home / "results.json").read_bytes())
         sets = scores_by_set(results)
         records = {name: json.loads((home / f"work/{name}.json").read_bytes()) for name in ("model", *sets)}
-        is_current = own and not experiment.unproven(experiment.listing(model.resolve()))
-        if not is_current or any(results["seconds"][name] != one["seconds"] for name, one in records.items()):
+        if any(results["seconds"][name] != one["seconds"] for name, one in records.items()):
             return {}
         return {
             "scores_before_packing": {

@@ -14,7 +14,6 @@ from f2s.memory.store import Store
 from f2s.text.pairs import Pair
 from f2s.translate.model import (
     LM,
-    MANIFEST,
     MEMORY,
     MODEL,
     RULES,
@@ -76,9 +75,8 @@ def update_model(old: Model, pairs: Iterable[Pair], out: Path, memory: bool, wor
             f"the updates would have more pairs than the limit of {MAX_PAIRS:,}: train again with them"
         )
 
-    dropped = MANIFEST, UPDATES, *([] if memory else [MEMORY])
-    files = {path.relative_to(old.path).as_posix(): path for path in old.files}
-    files = {name: path for name, path in files.items() if name.partition("/")[0] not in dropped}
+    dropped = UPDATES, *([] if memory else [MEMORY])
+    files = old.parts(without=dropped)
     holds = [_UNNAMED] if manifest.holds is None else list(manifest.without_parts(dropped).holds or ())
     holds += [Holding(name=UPDATES, kind="pairs", size=len(latest), held_in=(UPDATES,))] if latest else []
     with scratch_folder(out.resolve()) as scratch:

@@ -27,7 +27,7 @@ MANIFEST = "manifest.json"
 GRAMMAR, RULES, LM, WEIGHTS, TRUECASER = "grammar", "rules.bin", "lm.bin", "weights", "truecaser"
 UNKNOWN, NETWORKS, RERANK_WEIGHTS = "unknown", "networks", "rerank-weights.json"
 
-ALIGNER, CARD = "aligner.safetensors", "card.json"
+ALIGNER = "aligner.safetensors"
 ORTHOGRAPHIES = ("orthography.source.json", "orthography.target.json")
 CLASSES, CONTEXT = "classes", "context"
 MEMORY, UPDATES, UPDATED_PAIRS = "memory", "updates", "updates/pairs"
@@ -165,6 +165,13 @@ class Model:
     def stored(self) -> list[Path]:
         """The files that the user has."""
         return [self.name] if self.unpacked else self.files
+
+    def parts(self, without: Collection[str] = ()) -> dict[str, Path]:
+        """Its files as `write_model` takes them, less those in the parts named."""
+        named = {path.relative_to(self.path).as_posix(): path for path in self.files}
+        return {
+            name: path for name, path in named.items() if name.partition("/")[0] not in (MANIFEST, *without)
+        }
 
     @property
     def files(self) -> list[Path]:

@@ -16,13 +16,14 @@ from f2s.files import atomic_path, check_output, scratch_folder
 from f2s.lm.estimate import BITS
 from f2s.rules.table import load_rules, save_rules
 from f2s.translate.archive import write_archive
-from f2s.translate.model import CARD, CLASSES, LM, MANIFEST, MEMORY, RULES, Model, write_model
+from f2s.translate.model import CLASSES, LM, MEMORY, RULES, Model, write_model
 from f2s.workers import Workers
 
 logger = logging.getLogger(__name__)
 
 Card = dict[str, Any]
 
+CARD = "card.json"
 _CLASS_LM = f"{CLASSES}/{LM}"
 _POWERS = {RULES: 0.85, LM: 1.0, _CLASS_LM: 1.3}
 """Each part keeps the common share to this power, so the one that matters least loses most."""
@@ -42,8 +43,7 @@ def pack_model(
     if output.resolve().is_relative_to(model.path.resolve()):
         raise UserError(f"{output} is inside the model: name a file outside it")
     assert model.manifest
-    files = {path.relative_to(model.path).as_posix(): path for path in model.files}
-    del files[MANIFEST]
+    files = model.parts()
     with atomic_path(output) as partial, scratch_folder(output) as scratch:
         pruned = _fit(model, files, megabytes * 1e6 - 100_000, scratch, workers)
         manifest = model.manifest.without_parts([MEMORY] * (MEMORY in pruned))

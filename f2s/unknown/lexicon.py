@@ -35,9 +35,8 @@ class Lexicon(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.model_validate(
-                from_json(path.read_bytes(), cache_strings=False)
-            )  # Faster in two steps.
+            # This is faster than model_validate_json.
+            return cls.model_validate(from_json(path.read_bytes(), cache_strings=False))
         except OSError as error:
             raise UserError(f"cannot read {path}: {error.strerror}") from None
         except ValueError:
