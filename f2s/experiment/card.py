@@ -1,8 +1,9 @@
 """For the card of a pack: what a model's experiment says of it, and its scores on a test set."""
 
 import json
+import re
 from collections.abc import Callable
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from f2s.errors import UserError
@@ -19,6 +20,8 @@ from f2s.workers import Workers
 
 _SECTIONS = "preset", "data", "text", "align", "rules", "lm", "context", "tune", "rerank"
 """The manifest has the rest, less those that name the user's files."""
+_FOLDERS = re.compile(r"(?:[^\s+*][^+*]*)?/")
+"""Those of a path, which may be one term of a sum."""
 
 
 def scorer(
@@ -71,4 +74,4 @@ def _without_folders(value: Any) -> Any:
         return {name: _without_folders(item) for name, item in value.items()}
     if isinstance(value, list):
         return list(map(_without_folders, value))
-    return PurePath(value).name if isinstance(value, str) else value
+    return _FOLDERS.sub("", value) if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import pytest
 
 from f2s import Translator, UserError, update
+from f2s.experiment.card import _without_folders
 from f2s.text.lines import read_lines, write_lines
 from f2s.tune.score import score_corpus
 
@@ -32,6 +33,11 @@ def test_a_pack_that_fits_is_the_model_and_a_card(pack, experiment, toy, f2s):
     assert (card["pruned"], card["corpora"][0]["size"], card["settings"]["lm"]["order"]) == ({}, 300, 6)
     assert toy.name not in json.dumps(card, ensure_ascii=False)
     assert f2s("translate", path, "-i", toy / "test.ja").stdout == (experiment / "test.en").read_text()
+
+
+def test_the_card_keeps_every_term_of_a_metric_and_none_of_its_folders():
+    settings = {"metric": "bleu + 0.5 * /home/a b/mine.py:f + /x/y.py:g", "order": 6}
+    assert _without_folders(settings) == {"metric": "bleu + 0.5 * mine.py:f + y.py:g", "order": 6}
 
 
 def test_an_edited_model_does_not_carry_the_experiments_scores(f2s, experiment, tmp_path):
