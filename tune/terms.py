@@ -83,6 +83,13 @@ def anchored(text: str, folder: Path) -> str:
     )
 
 
+def without_folders(text: str) -> str:
+    """The same metric, with files and models by their own names alone."""
+    return _written(
+        term._replace(place=Path(term.place).name, model=Path(term.model).name) for term in terms_of(text)
+    )
+
+
 def title_of(text: str) -> str:
     """Without the places of functions."""
     terms = terms_of(text)

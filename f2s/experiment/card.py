@@ -1,9 +1,8 @@
 """For the card of a pack: what a model's experiment says of it, and its scores on a test set."""
 
 import json
-import re
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from f2s.errors import UserError
@@ -16,12 +15,11 @@ from f2s.progress import progress
 from f2s.translate.model import Model
 from f2s.translate.translator import Translator
 from f2s.tune.score import score_corpus
+from f2s.tune.terms import without_folders
 from f2s.workers import Workers
 
 _SECTIONS = "preset", "data", "text", "align", "rules", "lm", "context", "tune", "rerank"
 """The manifest has the rest, less those that name the user's files."""
-_FOLDERS = re.compile(r"(?:[^\s+*][^+*]*)?/")
-"""Those of a path, which may be one term of a sum."""
 
 
 def scorer(
@@ -68,10 +66,12 @@ def from_experiment(model: Path) -> dict[str, Any]:
         return {}
 
 
-def _without_folders(value: Any) -> Any:
+def _without_folders(value: Any, setting: str = "") -> Any:
     """A metric or a pre-trained model may be named by a path, which is the user's own business."""
     if isinstance(value, dict):
-        return {name: _without_folders(item) for name, item in value.items()}
+        return {name: _without_folders(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return list(map(_without_folders, value))
-    return _FOLDERS.sub("", value) if isinstance(value, str) else value
+        return [_without_folders(item, setting) for item in value]
+    if not isinstance(value, str):
+        return value
+    return without_folders(value) if setting == "metric" else PurePath(value).name

@@ -36,8 +36,9 @@ def test_a_pack_that_fits_is_the_model_and_a_card(pack, experiment, toy, f2s):
 
 
 def test_the_card_keeps_every_term_of_a_metric_and_none_of_its_folders():
-    settings = {"metric": "bleu + 0.5 * /home/a b/mine.py:f + /x/y.py:g", "order": 6}
-    assert _without_folders(settings) == {"metric": "bleu + 0.5 * mine.py:f + y.py:g", "order": 6}
+    settings = {"metric": "bleu + 0.5 * /home/a b/mine.py:f + /c++/y.py:g + bertscore:/x/m", "order": 6}
+    assert _without_folders(settings) == {"metric": "bleu+0.5*mine.py:f+y.py:g+bertscore:m", "order": 6}
+    assert _without_folders({"models": ["/home/c++/t5-small/"]}) == {"models": ["t5-small"]}
 
 
 def test_an_edited_model_does_not_carry_the_experiments_scores(f2s, experiment, tmp_path):
